@@ -1,0 +1,10 @@
+name: epinsvm
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pip
+  - pip:  # Snakemake is not on conda-forge, and the pins keep one set of versions for all.
+      - --constraint requirements.lock
+      - --editable .

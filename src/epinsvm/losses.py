@@ -1,0 +1,191 @@
+"""Losses of the shortfall u = 1 − y·f(x), each as data for the one dual."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from epinsvm.arrays import Floats
+from epinsvm.solvers.dual import Dual, Solution
+
+Solve = Callable[[Dual, Solution | None], Solution]
+
+_MAX_ROUNDS = 200
+_TIE = 1e-7  # A row this close to a kink keeps its side, so that rounding cannot make it flip.
+
+
+class Fit(NamedTuple):
+    """A model f = Kβ + b on its training rows, with its certificate."""
+
+    solution: Solution
+    intercept: float
+    objective: float
+    dual_gap: float
+
+
+@dataclass(frozen=True)
+class Loss:
+    """L(u) = max over −slope ≤ v ≤ cap of v·u − curvature·v²/2.
+
+    `slope` is the price of being right by more than the margin and `cap` the price of falling
+    short; `curvature` rounds off the kink between them. The defaults give the hinge.
+    """
+
+    slope: float = 0.0
+    cap: float = 1.0
+    curvature: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (self.cap > 0 and self.slope > -self.cap and 0 <= self.curvature < math.inf):
+            raise ValueError(f"{self} needs cap > 0, slope > -cap and curvature >= 0.")
+        if math.inf in (self.slope, self.cap) and (self.curvature == 0 or self.slope < 0):
+            raise ValueError(
+                f"{self} has an infinite end, so it needs curvature > 0 and slope >= 0."
+            )
+
+    def __call__(self, u: Floats) -> Floats:
+        if self.curvature == 0:
+            return np.maximum(self.cap * u, -self.slope * u)
+        v = np.clip(u / self.curvature, -self.slope, self.cap)
+        return np.asarray(v * u - self.curvature * v * v / 2)
+
+    @property
+    def is_pinball(self) -> bool:
+        """Whether a change of slope or C only moves the dual's box, along a straight line."""
+        return type(self) is Loss and self.curvature == 0
+
+    def slope_limit(self, y: Floats, costs: Floats) -> float:
+        """The slope at and below which the primal has no minimum on these rows."""
+        lighter, heavier = sorted([costs @ (y > 0), costs @ (y < 0)])
+        return float(-self.cap * lighter / heavier * (1 - 1e-12))
+
+    def dual(self, y: Floats, costs: Floats) -> Dual:
+        """The dual for labels ±1, where each row's loss counts `costs` times."""
+        below, above = self.slope * costs, self.cap * costs
+        if self.curvature:
+            # No optimum beats f = 0 with a β this large, so it can stand in for infinity.
+            beyond = 2 * np.sqrt(costs * costs.sum()) / self.curvature
+            below, above = (np.where(np.isinf(end), beyond, end) for end in (below, above))
+        return _boxed(y, y, below, above, self.curvature / costs)
+
+    def rounds(
+        self, solve: Solve, y: Floats, costs: Floats, start: Solution | None
+    ) -> Iterator[Fit]:
+        """The model after each dual that this loss takes; the last is the answer."""
+        dual = self.dual(y, costs)
+        solution = solve(dual, start)
+        intercept = dual.intercept(solution.beta, solution.outputs)
+        objective = self.objective(y, costs, solution, intercept)
+        yield Fit(
+            solution,
+            intercept,
+            objective,
+            objective - dual.objective(solution.beta, solution.outputs),
+        )
+
+    def minimise(self, solve: Solve, y: Floats, costs: Floats, start: Solution | None) -> Fit:
+        rounds, iterations = self.rounds(solve, y, costs, start), 0
+        for fit in islice(rounds, _MAX_ROUNDS):
+            iterations += fit.solution.iterations
+            if not fit.solution.converged:
+                break
+        converged = fit.solution.converged and next(rounds, None) is None
+        return fit._replace(
+            solution=fit.solution._replace(iterations=iterations, converged=converged)
+        )
+
+    def objective(self, y: Floats, costs: Floats, solution: Solution, intercept: float) -> float:
+        """The primal: ½‖w‖² + Σ costs · L(u)."""
+        shortfall = 1 - y * (solution.outputs + intercept)
+        return float(solution.beta @ solution.outputs / 2 + costs @ self(shortfall))
+
+
+@dataclass(frozen=True)
+class _SparseLoss(Loss):
+    """A pinball loss with a flat stretch, where rows drop out of the model."""
+
+    width: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (
+            self.slope >= 0 and 0 <= self.width < math.inf and (self.cap, self.curvature) == (1, 0)
+        ):
+            raise ValueError(f"{self} needs slope >= 0, width >= 0, cap 1 and no curvature.")
+
+
+class InsensitiveLoss(_SparseLoss):
+    """max(u − ε, 0, −slope·u − ε), with ε = `width`."""
+
+    def __call__(self, u: Floats) -> Floats:
+        return np.maximum(super().__call__(u) - self.width, 0)
+
+    def rounds(
+        self, solve: Solve, y: Floats, costs: Floats, start: Solution | None
+    ) -> Iterator[Fit]:
+        """The dual has a kink at β = 0: fix each row's side, solve, and move the rows stuck at 0."""
+        short_kink = self.width
+        long_kink = -self.width / self.slope if self.slope else -1.0
+        zero = np.zeros(len(y))
+        # Both sides at once, as two variables a row: this dual gives b and the gap.
+        both = _boxed(
+            np.tile(y, 2),
+            np.concatenate([y * (1 - short_kink), y * (1 - long_kink)]),
+            np.concatenate([zero, self.slope * costs]),
+            np.concatenate([costs, zero]),
+            np.tile(zero, 2),
+        )
+        long = y * start.beta < 0 if start and self.slope else zero > 0
+        while True:
+            chosen = np.arange(len(y)) + len(y) * long
+            start = solve(both.take(chosen), start)
+            beta, outputs = np.zeros(2 * len(y)), np.tile(start.outputs, 2)
+            beta[chosen] = start.beta
+            intercept = both.intercept(beta, outputs)
+            objective = self.objective(y, costs, start, intercept)
+            yield Fit(start, intercept, objective, objective - both.objective(beta, outputs))
+            shortfall = 1 - y * (start.outputs + intercept)
+            beyond = np.where(long, shortfall - short_kink, long_kink - shortfall) > _TIE
+            stuck = beyond & (np.abs(start.beta) <= 1e-9 * costs)
+            if not (self.slope and stuck.any()):
+                return
+            long = long ^ stuck
+
+
+class TruncatedLoss(_SparseLoss):
+    """The pinball loss, flat below u = −s, with s = `width`. It is not convex."""
+
+    def __call__(self, u: Floats) -> Floats:
+        return super().__call__(np.maximum(u, -self.width))
+
+    def rounds(
+        self, solve: Solve, y: Floats, costs: Floats, start: Solution | None
+    ) -> Iterator[Fit]:
+        """Concave-convex steps. They always begin at the pinball loss, so a start changes nothing.
+
+        The gap is that of each step's convex bound, since the loss itself has no dual.
+        """
+        flat = np.zeros(len(y), bool)
+        while True:
+            below, above = self.slope * costs * ~flat, costs * (1 + self.slope * flat)
+            dual = _boxed(y, y, below, above, np.zeros(len(y)))
+            start = solve(dual, start)
+            intercept = dual.intercept(start.beta, start.outputs)
+            shortfall = 1 - y * (start.outputs + intercept)
+            gap = np.maximum(above * shortfall, -below * shortfall) - y * start.beta * shortfall
+            yield Fit(
+                start, intercept, self.objective(y, costs, start, intercept), float(gap.sum())
+            )
+            moved = np.where(flat, 1, -1) * (shortfall + self.width) > _TIE
+            if not (self.slope and moved.any()):
+                return
+            flat = flat ^ moved
+
+
+def _boxed(y: Floats, linear: Floats, below: Floats, above: Floats, ridge: Floats) -> Dual:
+    """The dual with −below ≤ yβ ≤ above."""
+    positive = y > 0
+    return Dual(linear, -np.where(positive, below, above), np.where(positive, above, below), ridge)

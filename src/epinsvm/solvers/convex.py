@@ -1,0 +1,135 @@
+"""`solver="cvxpy"`: the dual as the paper solves it. It shares no algorithm with the others."""
+
+import warnings
+from functools import cached_property
+from typing import Any
+
+import cvxpy as cp
+import numpy as np
+import psutil
+
+from epinsvm.arrays import Floats
+from epinsvm.kernels import KernelMatrix
+from epinsvm.solvers.dual import Dual, Solution
+
+_BYTES_PER_ENTRY = 200  # Measured: cvxpy copies the quadratic form many times over.
+_FINEST_TOL = 1e-6  # On a nearly singular K, a gap of 1e-13 can leave this KKT violation.
+_CLARABEL = {"solver": "CLARABEL", "tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "tol_feas": 1e-11}
+_PIQP = {"solver": "PIQP", "backend": "dense", "eps_abs": 1e-10, "eps_rel": 1e-12}
+
+
+def memory_needed(n_rows: int, linear_entries: int | None) -> int:
+    """Bytes for a fit. `linear_entries` counts the values in X if the kernel is linear."""
+    return _BYTES_PER_ENTRY * (
+        n_rows**2 if linear_entries is None else linear_entries + 20 * n_rows
+    )
+
+
+class CvxpySolver:
+    """Solves duals over one kernel matrix with an interior-point method."""
+
+    def __init__(self, gram: KernelMatrix, tol: float) -> None:
+        self.gram, self.tol = gram, max(tol, _FINEST_TOL)
+        n, X = gram.shape[0], gram.features
+        needed, free = (
+            memory_needed(n, None if X is None else X.size),
+            psutil.virtual_memory().available,
+        )
+        if needed > free:
+            raise MemoryError(
+                f'solver="cvxpy" needs about {needed / 1e9:,.0f} GB for {n:,} rows, and '
+                f'{free / 1e9:,.1f} GB are free. Use solver="auto", which stays within cache_size.'
+            )
+
+    def solve(self, dual: Dual, start: Solution | None = None) -> Solution:
+        """The optimum. An interior-point method has no use for a start."""
+        # PIQP factors a dense K twice as fast; Clarabel is the second opinion.
+        attempts = [_CLARABEL] if self.gram.features is not None else [_PIQP, _CLARABEL]
+        problem, beta = self.problem(dual)
+        found = []
+        for options in attempts:
+            if not _solved(problem, options):
+                continue
+            polished = self._polish(dual, dual.feasible(np.array(beta.value)))
+            outputs = self._outputs(polished)
+            violation = dual.violation(polished, outputs)
+            steps = problem.solver_stats.num_iters or 1
+            found.append((violation, Solution(polished, outputs, steps, violation < self.tol)))
+            if violation < self.tol:
+                break
+        if not found:
+            raise RuntimeError(
+                f"cvxpy found no solution (status: {problem.status}). "
+                'Scale the features, lower C, or use solver="auto".'
+            )
+        return min(found, key=lambda attempt: attempt[0])[1]
+
+    def sweep(self, first: Dual, last: Dual, stops: Floats) -> None:
+        """cvxpy solves each point on its own."""
+
+    def problem(self, dual: Dual) -> tuple[cp.Problem, cp.Variable]:
+        beta, X = cp.Variable(len(dual.linear)), self.gram.features
+        if X is None:
+            quadratic = cp.quad_form(beta, cp.psd_wrap(self._matrix))
+        else:
+            quadratic = cp.sum_squares(X.T @ beta)
+        if dual.ridge.any():
+            quadratic += dual.ridge @ cp.square(beta)
+        constraints = [cp.sum(beta) == 0, beta >= dual.lower, beta <= dual.upper]
+        return cp.Problem(cp.Minimize(quadratic / 2 - dual.linear @ beta), constraints), beta
+
+    @cached_property
+    def _matrix(self) -> Floats:
+        K, kernel = self.gram.dense(), self.gram.kernel
+        symmetric = (K + K.T) / 2
+        # cvxpy's own test fails on valid Gram matrices, so those that may be invalid get this one.
+        if kernel.name == "precomputed" or (kernel.name == "poly" and kernel.coef0 < 0):
+            eigenvalues = np.linalg.eigvalsh(symmetric)
+            if eigenvalues[0] < -1e-6 * eigenvalues[-1] or not np.allclose(K, K.T):
+                raise ValueError('solver="cvxpy" needs a symmetric, positive semidefinite kernel.')
+        return symmetric
+
+    def _outputs(self, beta: Floats) -> Floats:
+        return self._matrix @ beta if self.gram.features is None else self.gram.dot(beta)
+
+    def _polish(self, dual: Dual, rough: Floats) -> Floats:
+        """Put the variables that are all but on a bound on it, and solve for the others.
+
+        Interior points leave decision values 1e-6 off, too much for rows that lie exactly on the
+        boundary, and make every row a support vector.
+        """
+        outputs = self._outputs(rough)
+        residual = dual.gradient(rough, outputs) - dual.intercept(rough, outputs)
+        scale = np.minimum(dual.upper - dual.lower, np.abs(rough).max())
+        beta = np.where(dual.upper - rough < scale * residual, dual.upper, rough)
+        beta = np.where(rough - dual.lower < -scale * residual, dual.lower, beta)
+        for _ in range(8):
+            free = np.flatnonzero((beta > dual.lower) & (beta < dual.upper))
+            if not 0 < len(free) <= 5000:
+                break
+            system = np.ones((len(free) + 1, len(free) + 1))
+            system[:-1, :-1] = self.gram.take(free, free).dense()
+            diagonal = system.diagonal()[:-1]
+            # The small shift picks the shortest step where the solution is not unique.
+            np.fill_diagonal(
+                system, np.append(diagonal * (1 + 1e-11) + dual.ridge[free] + 1e-14, 0)
+            )
+            gradient = dual.gradient(beta, self._outputs(beta))[free]
+            beta[free] += np.linalg.solve(system, np.append(gradient, -beta.sum()))[:-1]
+            if np.all((beta >= dual.lower) & (beta <= dual.upper)):
+                break
+            beta = beta.clip(dual.lower, dual.upper)
+        beta = dual.feasible(beta)
+        improved = dual.violation(beta, self._outputs(beta)) <= dual.violation(rough, outputs)
+        return beta if improved else rough
+
+
+def _solved(problem: cp.Problem, options: dict[str, Any]) -> bool:
+    with warnings.catch_warnings():
+        # The KKT violation is checked afterwards, which says more than this warning does.
+        warnings.filterwarnings("ignore", "Solution may be inaccurate")
+        try:
+            problem.solve(**options)
+        except cp.SolverError:
+            return False
+    return problem.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE)

@@ -1,0 +1,392 @@
+"""An active-set method that follows the optimum while the dual moves along a straight line.
+
+With the free set F fixed, β and the gradient are linear in the position t on the line. The path
+bends only where a free variable meets a bound or a bound variable's gradient changes sign, so
+the grid points between two such pivots cost O(n) each. The Cholesky factor R of (K + ρ11ᵀ) on F
+is updated at each pivot and carries over from line to line, because K does not change.
+
+Any feasible point is optimal for some linear term. Moving that term to the real one makes the
+same loop finish an inexact solution, and wash out the rounding errors of earlier lines.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import uint64
+
+from epinsvm.arrays import Floats, Indices
+from epinsvm.jit import compiled, helper
+from epinsvm.solvers.dual import Dual
+
+_INDEX_BITS = (1 << 16) - 1
+_PIVOT_FLOOR = 1e-13  # Relative to ρ. It lets a singular direction run to a bound.
+_WORK_PER_CALL = 300_000_000  # Multiplications between two chances to see Ctrl-C.
+
+# Places in the array of scalars.
+_TIME, _INTERCEPT, _SUM_RATE, _SHIFT, _FREE, _NEXT_STOP, _PIVOTS = range(7)
+
+
+class _Rows(NamedTuple):
+    """A value for each variable. A rate is a derivative with respect to t."""
+
+    beta: Floats  # Within a line, current for the free variables only.
+    side: Floats  # −1 on the lower bound, 0 free, +1 on the upper bound.
+    residual: Floats  # The gradient minus the intercept.
+    dead_zone: Floats  # How far the residual may have the wrong sign before a pivot.
+    lower: Floats  # The box at t = 0.
+    upper: Floats
+    lower_rate: Floats
+    upper_rate: Floats
+    bound_rate: Floats  # The rate of β for bound variables, 0 for free ones.
+    drive: Floats  # The gradient's rate if the free variables stood still.
+    residual_rate: Floats
+    dense_step: Floats
+
+
+class _Factor(NamedTuple):
+    """R, and vectors in the order of the free set. All are padded to a multiple of four."""
+
+    R: Floats
+    free: Indices
+    inverse_diagonal: Floats  # Zero past the free set, which blanks the padding in each solve.
+    ones: Floats  # R⁻ᵀ1.
+    drive: Floats  # R⁻ᵀ drive.
+    step: Floats  # The rate of the free variables.
+    scratch: Floats
+
+
+class Homotopy:
+    """The optimum of a moving dual over one matrix K, which includes the dual's ridge."""
+
+    def __init__(self, K: Floats, dual: Dual, beta: Floats, outputs: Floats, tol: float) -> None:
+        n = len(K)
+        self.K = K
+        self.rows = rows = _Rows(*np.zeros((len(_Rows._fields), n)))
+        self.factor = _Factor(np.zeros((n + 4, n + 4)), np.zeros(n, np.intp), *np.zeros((5, n + 4)))
+        self.scalars = np.zeros(7)
+        slack = dual.slack(beta, outputs)
+        rows.side[:] = np.where(slack.free, 0, np.where(np.isfinite(slack.rising), -1, 1))
+        rows.beta[:], rows.lower[:], rows.upper[:] = beta, dual.lower, dual.upper
+        # Unequal dead zones break the ties of repeated rows, which could make pivots cycle.
+        rows.dead_zone[:] = min(1e-9, tol / 8) * (1 - 0.5 * (np.arange(n) * 0.618033988749895 % 1))
+        self.scalars[_INTERCEPT] = dual.intercept(beta, outputs)
+        self.scalars[_SHIFT] = K.diagonal().max() or 1.0
+        free = np.flatnonzero(rows.side == 0)
+        for start in range(0, len(free), 64):
+            _admit(K, rows, self.factor, self.scalars, free[start : start + 64])
+
+    @property
+    def beta(self) -> Floats:
+        return self.rows.beta
+
+    @property
+    def pivots(self) -> int:
+        return int(self.scalars[_PIVOTS])
+
+    def follow(self, target: Dual, stops: Floats, max_pivots: int) -> tuple[Floats, Floats] | None:
+        """Move to `target`, and return β and b at each stop; or None after too many pivots.
+
+        Stops are ascending shares of the way, and the last is 1. Where no variable is strictly
+        free, b is not unique and comes back as NaN. After None, the object is spent.
+        """
+        betas, intercepts = np.empty((len(stops), len(self.K))), np.empty(len(stops))
+        state = (self.K, self.rows, self.factor, self.scalars)
+        limit = self.pivots + max_pivots
+        _aim(*state, target.linear, target.lower, target.upper)
+        while not _advance(*state, stops, betas, intercepts, limit):
+            if self.pivots >= limit:
+                return None
+        self.rows.beta[:] = betas[-1].clip(target.lower, target.upper)
+        self.rows.lower[:], self.rows.upper[:] = target.lower, target.upper
+        return betas, intercepts
+
+
+@compiled
+def _admit(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats, variables: Indices) -> None:
+    for j in variables:
+        _release(K, rows, factor, scalars, j)
+
+
+@compiled
+def _aim(
+    K: Floats,
+    rows: _Rows,
+    factor: _Factor,
+    scalars: Floats,
+    linear: Floats,
+    lower: Floats,
+    upper: Floats,
+) -> None:
+    """Set the rates of the line from the present point to the given dual."""
+    n, f = len(K), int(scalars[_FREE])
+    sum_rate = 0.0
+    for i in range(n):
+        rows.lower_rate[i] = lower[i] - rows.lower[i]
+        rows.upper_rate[i] = upper[i] - rows.upper[i]
+        rate = rows.upper_rate[i] if rows.side[i] > 0 else rows.lower_rate[i]
+        rows.bound_rate[i] = rate * abs(rows.side[i])
+        sum_rate += rows.bound_rate[i] + rows.beta[i]
+    for i in range(n):
+        residual = linear[i] - scalars[_INTERCEPT] - _dot(K[i], rows.beta)
+        excess = residual - min(max(residual, -rows.dead_zone[i]), rows.dead_zone[i])
+        if rows.side[i] * excess > 0:
+            excess = 0.0
+        rows.residual[i] = residual - excess
+        rows.drive[i] = excess - _dot(K[i], rows.bound_rate)
+    for k in range(f):
+        factor.ones[k] = 1.0
+        factor.drive[k] = rows.drive[factor.free[k]]
+    _solve_transposed(factor, factor.ones, f)
+    _solve_transposed(factor, factor.drive, f)
+    scalars[_TIME], scalars[_NEXT_STOP], scalars[_SUM_RATE] = 0.0, 0.0, sum_rate
+
+
+@compiled
+def _advance(
+    K: Floats,
+    rows: _Rows,
+    factor: _Factor,
+    scalars: Floats,
+    stops: Floats,
+    betas: Floats,
+    intercepts: Floats,
+    pivot_limit: int,
+) -> bool:
+    """Pivot along the line, recording each stop. False means that it paused on the way."""
+    work = 0
+    while work < _WORK_PER_CALL and scalars[_PIVOTS] < pivot_limit:
+        f, time = int(scalars[_FREE]), scalars[_TIME]
+        intercept_rate = _direction(K, rows, factor, scalars)
+        length, entering = _first_sign_change(rows)
+        length, leaving, side = _first_bound_met(rows, factor, f, time, length)
+        for stop in range(int(scalars[_NEXT_STOP]), len(stops)):
+            ahead = stops[stop] - time
+            if ahead > length:
+                break
+            pinned = _record(rows, factor, f, stops[stop], ahead, betas[stop])
+            intercepts[stop] = scalars[_INTERCEPT] + ahead * intercept_rate if pinned else np.nan
+            scalars[_NEXT_STOP] += 1
+        if scalars[_NEXT_STOP] == len(stops):
+            scalars[_INTERCEPT] += (1 - time) * intercept_rate
+            return True
+        scalars[_TIME] += length
+        scalars[_INTERCEPT] += length * intercept_rate
+        _add_multiple(length, rows.residual_rate, rows.residual)
+        for k in range(f):
+            rows.beta[uint64(factor.free[k])] += length * factor.step[k]
+        if leaving >= 0:
+            _bind(K, rows, factor, scalars, leaving, side)
+        else:
+            start = rows.upper[entering] if rows.side[entering] > 0 else rows.lower[entering]
+            rows.beta[entering] = start + scalars[_TIME] * rows.bound_rate[entering]
+            _release(K, rows, factor, scalars, entering)
+        scalars[_PIVOTS] += 1
+        work += (f + 8) * len(K)
+    return False
+
+
+@helper
+def _direction(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats) -> float:
+    """Find the rates that keep Σβ = 0 and the free residuals still. Returns b's rate."""
+    n, f, shift = len(K), int(scalars[_FREE]), scalars[_SHIFT]
+    ones, drive, step, rate = factor.ones[:f], factor.drive[:f], factor.step, rows.residual_rate
+    # With nothing free, the floor makes b race to the next variable that can restore the sum.
+    multiplier = (_dot(ones, drive) + scalars[_SUM_RATE]) / max(_dot(ones, ones), 1e-13 / shift)
+    intercept_rate: float = multiplier - shift * scalars[_SUM_RATE]
+    for k in range(f):
+        step[k] = drive[k] - multiplier * ones[k]
+    _solve(factor, step, f)
+    for i in range(n):
+        rate[i] = rows.drive[i] - intercept_rate
+    # K is symmetric, so read whichever are fewer: its free rows or its bound rows.
+    if 2 * f < n:
+        _subtract_rows(K, factor.free[:f], step, rate)
+        return intercept_rate
+    for i in range(n):
+        rows.dense_step[i] = 0.0
+    for k in range(f):
+        rows.dense_step[uint64(factor.free[k])] = step[k]
+    for i in range(n):
+        rate[i] = rate[i] - _dot(K[i], rows.dense_step) if rows.side[i] != 0 else 0.0
+    return intercept_rate
+
+
+@helper
+def _first_sign_change(rows: _Rows) -> tuple[float, int]:
+    """How far until a bound variable wants to be free, and which."""
+    side, residual, rate, dead_zone = rows.side, rows.residual, rows.residual_rate, rows.dead_zone
+    best = 0
+    for i in range(len(side)):
+        urgency = -side[i] * rate[i] / max(side[i] * residual[i] + dead_zone[i], 1e-30)
+        # An argmax does not vectorise; an integer max with the index in the low bits does.
+        best = max(best, (np.float64(urgency).view(np.int64) & ~_INDEX_BITS) | i)
+    if best <= _INDEX_BITS:
+        return np.inf, -1
+    j = best & _INDEX_BITS
+    return max(side[j] * residual[j] + dead_zone[j], 0.0) / (-side[j] * rate[j]), j
+
+
+@helper
+def _first_bound_met(
+    rows: _Rows, factor: _Factor, f: int, time: float, length: float
+) -> tuple[float, int, float]:
+    """Shorten the step to where a free variable meets a bound: (length, its place, the side)."""
+    leaving, side = -1, 0.0
+    for k in range(f):
+        i = uint64(factor.free[k])
+        speed = factor.step[k] - rows.upper_rate[i]
+        room = max(rows.upper[i] + time * rows.upper_rate[i] - rows.beta[i], 0.0)
+        if speed * length > room:
+            length, leaving, side = room / speed, k, 1.0
+        speed = rows.lower_rate[i] - factor.step[k]
+        room = max(rows.beta[i] - rows.lower[i] - time * rows.lower_rate[i], 0.0)
+        if speed * length > room:
+            length, leaving, side = room / speed, k, -1.0
+    return length, leaving, side
+
+
+@helper
+def _record(rows: _Rows, factor: _Factor, f: int, time: float, ahead: float, out: Floats) -> bool:
+    """Write β at `time`, and say whether a variable strictly inside its box pins b."""
+    for i in range(len(out)):
+        lower, upper = rows.lower[i], rows.upper[i]
+        out[i] = (upper if rows.side[i] > 0 else lower) + time * rows.bound_rate[i]
+    pinned = False
+    for k in range(f):
+        j = uint64(factor.free[k])
+        out[j] = rows.beta[j] + ahead * factor.step[k]
+        if not pinned:
+            lower = rows.lower[j] + time * rows.lower_rate[j]
+            upper = rows.upper[j] + time * rows.upper_rate[j]
+            pinned = min(out[j] - lower, upper - out[j]) > 1e-8 * (upper - lower)
+    return pinned
+
+
+@helper
+def _release(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats, j: int) -> None:
+    """Make variable j free: R gains a column."""
+    f, shift, rate = int(scalars[_FREE]), scalars[_SHIFT], rows.bound_rate[j]
+    column, ones, drive = factor.scratch[:f], factor.ones, factor.drive
+    rows.side[j] = rows.bound_rate[j] = 0.0
+    scalars[_SUM_RATE] -= rate
+    for k in range(f):
+        column[k] = K[j, uint64(factor.free[k])] + shift
+    _solve_transposed(factor, factor.scratch, f)
+    if rate != 0:
+        _add_multiple(rate, K[j], rows.drive)
+    for k in range(f):
+        drive[k] += rate * (column[k] - shift * ones[k])
+        factor.R[k, f] = column[k]
+    pivot = np.sqrt(max(K[j, j] + shift - _dot(column, column), 0.0) + _PIVOT_FLOOR * shift)
+    factor.R[f, f], factor.inverse_diagonal[f] = pivot, 1 / pivot
+    ones[f] = (1 - _dot(column, ones)) / pivot
+    drive[f] = (rows.drive[j] - _dot(column, drive)) / pivot
+    factor.free[f] = j
+    scalars[_FREE] += 1
+
+
+@helper
+def _bind(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats, k: int, side: float) -> None:
+    """Put the kth free variable on a bound: R loses a column."""
+    f, j = int(scalars[_FREE]), factor.free[k]
+    rate = rows.upper_rate[j] if side > 0 else rows.lower_rate[j]
+    rows.side[j], rows.bound_rate[j] = side, rate
+    scalars[_SUM_RATE] += rate
+    if rate != 0:
+        _add_multiple(-rate, K[j], rows.drive)
+        _add_multiple(rate * scalars[_SHIFT], factor.ones[:f], factor.drive)
+        for i in range(k + 1):
+            factor.drive[i] -= rate * factor.R[i, k]
+    _remove_column(factor, f, k)
+    for i in range(k, f - 1):
+        factor.free[i] = factor.free[i + 1]
+    scalars[_FREE] -= 1
+
+
+@helper
+def _remove_column(factor: _Factor, f: int, k: int) -> None:
+    """Givens rotations fold row k into the rows below it, which move up by one."""
+    R, carry, ones, drive = factor.R, factor.scratch, factor.ones, factor.drive
+    for i in range(k):
+        row = R[i, k:f]
+        for j in range(f - k - 1):
+            row[j] = row[j + 1]
+    for j in range(k + 1, f):
+        carry[j] = R[k, j]
+    carried_one, carried_drive = ones[k], drive[k]
+    for i in range(k + 1, f):
+        inverse = 1 / np.sqrt(R[i, i] ** 2 + carry[i] ** 2)
+        cos, sin = R[i, i] * inverse, carry[i] * inverse
+        source, target, carried = R[i, i:f], R[i - 1, i - 1 : f - 1], carry[i:f]
+        for j in range(f - i):
+            a, b = source[j], carried[j]
+            target[j], carried[j] = cos * a + sin * b, cos * b - sin * a
+        factor.inverse_diagonal[i - 1] = inverse
+        ones[i - 1] = cos * ones[i] + sin * carried_one
+        carried_one = cos * carried_one - sin * ones[i]
+        drive[i - 1] = cos * drive[i] + sin * carried_drive
+        carried_drive = cos * carried_drive - sin * drive[i]
+    factor.inverse_diagonal[f - 1] = 0.0
+
+
+# The loops below take four rows at a time, which halves the time of a pivot. Unsigned
+# indices spare them Numba's test for negative ones.
+
+
+@helper
+def _solve_transposed(factor: _Factor, x: Floats, f: int) -> None:
+    """x ← R⁻ᵀx."""
+    R, inverse, end = factor.R, factor.inverse_diagonal, (f + 3) & ~3
+    for k in range(0, end, 4):
+        p, q, r, s = uint64(k), uint64(k + 1), uint64(k + 2), uint64(k + 3)
+        a = x[p] * inverse[p]
+        b = (x[q] - a * R[p, q]) * inverse[q]
+        c = (x[r] - a * R[p, r] - b * R[q, r]) * inverse[r]
+        d = (x[s] - a * R[p, s] - b * R[q, s] - c * R[r, s]) * inverse[s]
+        x[p], x[q], x[r], x[s] = a, b, c, d
+        for i in range(uint64(k + 4), uint64(end)):
+            x[i] -= a * R[p, i] + b * R[q, i] + c * R[r, i] + d * R[s, i]
+
+
+@helper
+def _solve(factor: _Factor, x: Floats, f: int) -> None:
+    """x ← R⁻¹x."""
+    R, inverse, end = factor.R, factor.inverse_diagonal, (f + 3) & ~3
+    for k in range(end - 4, -1, -4):
+        p, q, r, s = uint64(k), uint64(k + 1), uint64(k + 2), uint64(k + 3)
+        a, b, c, d = x[p], x[q], x[r], x[s]
+        for i in range(uint64(k + 4), uint64(end)):
+            a -= R[p, i] * x[i]
+            b -= R[q, i] * x[i]
+            c -= R[r, i] * x[i]
+            d -= R[s, i] * x[i]
+        d *= inverse[s]
+        c = (c - d * R[r, s]) * inverse[r]
+        b = (b - d * R[q, s] - c * R[q, r]) * inverse[q]
+        a = (a - d * R[p, s] - c * R[p, r] - b * R[p, q]) * inverse[p]
+        x[p], x[q], x[r], x[s] = a, b, c, d
+
+
+@helper
+def _subtract_rows(K: Floats, which: Indices, weights: Floats, out: Floats) -> None:
+    last = len(which) - 1
+    for k in range(0, len(which), 4):  # Padded weights are zero, so any row will do for them.
+        p, q = K[which[k]], K[which[min(k + 1, last)]]
+        r, s = K[which[min(k + 2, last)]], K[which[min(k + 3, last)]]
+        a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
+        for i in range(len(out)):
+            out[i] -= a * p[i] + b * q[i] + c * r[i] + d * s[i]
+
+
+@helper
+def _dot(x: Floats, y: Floats) -> float:
+    total = 0.0
+    for i in range(len(x)):
+        total += x[i] * y[i]
+    return total
+
+
+@helper
+def _add_multiple(factor: float, x: Floats, out: Floats) -> None:
+    for i in range(len(x)):
+        out[i] += factor * x[i]

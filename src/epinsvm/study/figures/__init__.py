@@ -1,0 +1,1 @@
+"""The figures. They read results and never refit the study's models."""

@@ -1,0 +1,98 @@
+"""The step that illustrates the models: their losses, and their boundaries under label noise."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from sklearn.datasets import make_moons
+
+from epinsvm.arrays import Floats
+from epinsvm.base import MarginSVC
+from epinsvm.study.contestants import base_estimator, decision_values
+from epinsvm.study.figures import style
+from epinsvm.study.vocabulary import model_label
+
+_TAU, _FLIPPED = 0.5, 0.15
+_OTHER_LOSSES: dict[str, Callable[[Floats], Floats]] = {
+    "LogisticRegression": lambda margin: np.logaddexp(0, -margin),
+    "AdaBoostClassifier": lambda margin: np.exp(-margin),
+}
+_CLASSES = [{"color": "#0072B2", "marker": "o"}, {"color": "#E69F00", "marker": "^"}]
+
+
+def run(inputs: list[Path], outputs: list[Path], models: list[Mapping[str, Any]]) -> None:
+    estimators = {model["name"]: _example(model) for model in models}
+    style.save(_losses(estimators), "losses", outputs)
+    style.save(_boundaries(estimators), "boundaries", outputs)
+
+
+def _example(model: Mapping[str, Any]) -> Any:
+    """The model at τ = 0.5, and in the middle of its grid otherwise."""
+    estimator = base_estimator(model)
+    estimator.set_params(
+        **{
+            key: _TAU if key == "tau" else axis[len(axis) // 2]
+            for key, axis in model["grid"].items()
+        }
+    )
+    if isinstance(estimator, MarginSVC):
+        return estimator.set_params(kernel="rbf", C=8.0, gamma=2.0)
+    return estimator.set_params(
+        **{key: 0 for key in estimator.get_params() if key == "random_state"}
+    )
+
+
+def _losses(estimators: Mapping[str, Any]) -> Figure:
+    figure, (panel,) = style.panels([""])
+    margin, look, drawn = np.linspace(-2, 4, 241), style.looks(estimators), []
+    for name, estimator in estimators.items():
+        if isinstance(estimator, MarginSVC):
+            loss = estimator.loss()(1 - margin)
+        elif type(estimator).__name__ in _OTHER_LOSSES:
+            loss = _OTHER_LOSSES[type(estimator).__name__](margin)
+        else:
+            continue
+        panel.plot(margin, loss, markevery=(7 * len(drawn) % 40, 40), markersize=4, **look[name])
+        drawn.append(name)
+    panel.set(xlabel="Margin y·f(x)", ylabel="Loss", ylim=(-0.15, 4))
+    style.legend(
+        figure, f"The losses, at τ = {_TAU} where they have one", drawn, everyone=estimators
+    )
+    return figure
+
+
+def _boundaries(estimators: Mapping[str, Any]) -> Figure:
+    X, clean = make_moons(160, noise=0.18, random_state=0)
+    flipped = np.random.RandomState(0).permutation(len(X)) < _FLIPPED * len(X)
+    noisy = clean ^ flipped
+    across, up = np.meshgrid(np.linspace(-1.6, 2.6, 90), np.linspace(-1.1, 1.6, 70))
+    plane = np.column_stack([across.ravel(), up.ravel()])
+    figure, axes = style.panels([model_label(name) for name in estimators], height=1.6)
+    for panel, estimator in zip(axes, estimators.values(), strict=True):
+        for label, look in enumerate(_CLASSES):
+            panel.plot(*X[noisy == label].T, linestyle="", markersize=2, **look)
+        for labels, line in [(clean, "dashed"), (noisy, "solid")]:
+            # Shifted, since some classifiers refuse negative values.
+            origin = plane.min(axis=0)
+            values = decision_values(estimator.fit(X - origin, 2 * labels - 1), plane - origin)
+            panel.contour(
+                across,
+                up,
+                values.reshape(up.shape),
+                [0],
+                colors="black",
+                linestyles=line,
+                linewidths=0.9,
+            )
+        panel.set(xticks=[], yticks=[])
+    handles = [Line2D([], [], color="black", linestyle=line) for line in ("dashed", "solid")]
+    style.key(
+        figure,
+        "Decision boundaries on two moons",
+        handles,
+        ["clean labels", f"{_FLIPPED:.0%} of the labels flipped, as shown"],
+    )
+    return figure

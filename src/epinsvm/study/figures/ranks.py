@@ -1,0 +1,79 @@
+"""The step that draws the critical-difference diagram from the verdict's record."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from epinsvm.study.figures import style
+from epinsvm.study.vocabulary import KERNELS, SELECTIONS, model_label
+
+
+def run(inputs: list[Path], outputs: list[Path]) -> None:
+    style.save(draw(json.loads(inputs[0].read_text(encoding="utf-8"))), "ranks", outputs)
+
+
+def draw(record: dict[str, Any]) -> Figure:
+    contests = [
+        contest for contest in record["contests"] if contest["selection"] == record["selection"]
+    ]
+    lines = max(
+        len(c["ranking"].get("ranks", [])) + len(c["ranking"].get("groups", [])) / 2
+        for c in contests
+    )
+    titles = [
+        f"{KERNELS[contest['kernel']].capitalize()} kernel, {SELECTIONS[record['selection']]}"
+        for contest in contests
+    ]
+    figure, axes = style.panels(
+        titles, most_columns=1, height=0.24 * lines + (0.6 if lines else 0.1)
+    )
+    for panel, contest in zip(axes, contests, strict=True):
+        if "why_not" in contest["ranking"]:
+            panel.text(0.5, 0.5, contest["ranking"]["why_not"], ha="center", va="center")
+            panel.set_axis_off()
+        else:
+            _diagram(panel, contest, record)
+    return figure
+
+
+def _diagram(panel: Axes, contest: dict[str, Any], record: dict[str, Any]) -> None:
+    ranking, look = contest["ranking"], style.looks(record["models"])
+    ranks, reach = ranking["ranks"], ranking["critical_difference"]
+    notes = {
+        row["model"]: f" ({row['verdict']})"
+        for row in contest["comparisons"]
+        if row["verdict"] in ("better", "worse")
+    }
+    notes[record["control"]] = " (control)"
+    bottom = len(ranks) + len(ranking["groups"]) / 2
+    panel.plot([1, 1 + reach], [-1, -1], color="black", marker="|", markersize=6)
+    for row, (model, rank) in enumerate(ranks.items()):
+        panel.plot([rank, rank], [row, bottom], color="#cccccc", linewidth=0.6)
+        panel.plot(rank, row, markersize=6, **look[model])
+    for row, group in enumerate(ranking["groups"]):
+        ends = [ranks[group[0]] - 0.02, ranks[group[-1]] + 0.02]
+        panel.plot(
+            ends,
+            [len(ranks) + row / 2 - 0.2] * 2,
+            color="black",
+            linewidth=3,
+            solid_capstyle="butt",
+        )
+    names = [
+        style.label(model_label(model), 60) + notes.get(model, "") + f"  {rank:.2f}"
+        for model, rank in ranks.items()
+    ]
+    panel.set_yticks(
+        range(-1, len(ranks)),
+        [f"Critical difference  {reach:.2f}", *names],
+        fontfamily=style.fonts(),
+    )
+    panel.set(
+        ylim=(bottom, -1.6),
+        xlim=(0.9, max(len(ranks), 1 + reach) + 0.1),
+        xticks=range(1, len(ranks) + 1),
+    )
+    panel.set_xlabel(f"Mean rank (1 is best). Friedman's test: p = {ranking['p']:.3g}")

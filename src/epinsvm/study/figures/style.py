@@ -1,0 +1,159 @@
+"""What all figures share: print size, colours that colour-blind readers can tell apart, and text."""
+
+import math
+import textwrap
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from epinsvm.study.vocabulary import KERNELS, model_label
+
+WIDTH = 7.2  # Inches: a journal's full text width.
+DASHES = {"linear": (0, (4, 1.6)), "rbf": "-"}
+# Okabe and Ito's palette, then some of Tol's. Markers repeat the distinction for print in grey.
+_COLOURS = "#000000 #009E73 #0072B2 #D55E00 #CC79A7 #E69F00 #56B4E9 #882255 #999933 #332288 #888888 #44AA99".split()
+_MARKERS = "sDo^vPX<>*hp"
+_PAPER_MODELS = ["svm", "pin", "epin", "epin-expm1"]
+
+mpl.rcParams.update(
+    {
+        "font.size": 8,
+        "axes.titlesize": 8.5,
+        "figure.titlesize": 9,
+        "figure.labelsize": 8.5,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "lines.linewidth": 1.1,
+        "lines.markersize": 3,
+        "legend.frameon": False,
+        "text.parse_math": False,  # A user's $ is a dollar sign.
+        "axes.formatter.useoffset": False,
+        "pdf.fonttype": 42,
+    }
+)
+
+
+def looks(models: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """A colour and a marker for each model. The paper's four keep theirs in every figure."""
+    order = list(dict.fromkeys([*_PAPER_MODELS, *models]))
+    return {
+        model: {"color": _COLOURS[n % 12], "marker": _MARKERS[(n + n // 12) % 12]}
+        for n, model in enumerate(order)
+    }
+
+
+def panels(
+    titles: Sequence[str], most_columns: int = 4, height: float = 1.75
+) -> tuple[Figure, list[Axes]]:
+    rows = math.ceil(len(titles) / most_columns)
+    columns = math.ceil(len(titles) / rows)
+    figure = Figure(
+        figsize=(WIDTH, rows * height * (1.5 if columns < 3 and most_columns > 2 else 1) + 0.9),
+        layout="constrained",
+    )
+    axes = [figure.add_subplot(rows, columns, n + 1) for n in range(len(titles))]
+    for panel, title in zip(axes, titles, strict=True):
+        panel.set_title(label(title, 80 // columns), fontfamily=fonts())
+    return figure, axes
+
+
+def legend(
+    figure: Figure,
+    title: str,
+    models: Iterable[str],
+    kernels: Iterable[str] = (),
+    plain: Collection[str] = (),
+    everyone: Iterable[str] = (),
+) -> None:
+    """The figure's title, and below it the key. `plain` models are drawn without markers.
+
+    `everyone` lists the models that colours were dealt to, if some of them are not drawn.
+    """
+    models = list(models)
+    look = looks([*everyone, *models])
+    handles = [
+        Line2D(
+            [], [], color=look[model]["color"], marker=look[model]["marker"] * (model not in plain)
+        )
+        for model in models
+    ]
+    handles += [Line2D([], [], color="#777777", linestyle=DASHES[kernel]) for kernel in kernels]
+    key(
+        figure,
+        title,
+        handles,
+        [*map(model_label, models), *(f"{KERNELS[kernel]} kernel" for kernel in kernels)],
+    )
+
+
+def key(figure: Figure, title: str, handles: Sequence[Any], names: Sequence[str]) -> None:
+    columns = len(names) if 0 < sum(len(name) + 9 for name in names) < 125 else 3
+    figure.set_figheight(figure.get_figheight() + 0.16 * (math.ceil(len(names) / columns) - 1))
+    figure.legend(
+        handles,
+        [label(name, 30) for name in names],
+        loc="outside upper center",
+        ncols=columns,
+        title=title,
+        title_fontsize=9,
+    )
+
+
+def save(figure: Figure, name: str, outputs: Iterable[Path]) -> None:
+    for path in outputs:
+        if path.stem == name:
+            # Without a date, the same results give the same bytes.
+            figure.savefig(
+                path, dpi=200, metadata={"CreationDate": None} if path.suffix == ".pdf" else None
+            )
+            figure.set_layout_engine("none")  # Laying out is the slow part; once is enough.
+
+
+def label(text: str, width: int) -> str:
+    """Text wrapped to `width` narrow characters. What no installed font has is spelled as an escape."""
+    text = "".join(
+        char if _drawable(char) else char.encode("unicode_escape").decode() for char in text
+    )
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return "\n".join(textwrap.wrap(text, max(width * len(text) // (len(text) + wide or 1), 1)))
+
+
+def fonts() -> list[str]:
+    """The font families, with those that `label` has added since the axes were made."""
+    return list(mpl.rcParams["font.family"])
+
+
+@cache
+def _drawable(char: str) -> bool:
+    """Whether a font has the character. If only one outside the list does, it joins the list."""
+    families = fonts()
+    if any(
+        _has(font_manager.findfont(font_manager.FontProperties(family=[family])), char)
+        for family in families
+    ):
+        return True
+    for path in sorted(
+        font_manager.findSystemFonts(),
+        key=lambda path: ("Sans" not in path, "Regular" not in path, path),
+    ):
+        if _has(path, char):
+            font_manager.fontManager.addfont(path)
+            mpl.rcParams["font.family"] = [*families, font_manager.get_font(path).family_name]
+            return True
+    return False
+
+
+def _has(path: str, char: str) -> bool:
+    try:
+        font = font_manager.get_font(path)
+    except (RuntimeError, OSError):  # Such as a bitmap font of emoji.
+        return False
+    return bool(font.scalable and font.get_char_index(ord(char)))

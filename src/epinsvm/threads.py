@@ -1,0 +1,55 @@
+"""Spread independent tiles of work over as many threads as BLAS may use."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+
+from threadpoolctl import ThreadpoolController
+
+_owner = threading.Lock()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def borrowed_blas_threads() -> Iterator[int]:
+    """Hold BLAS to one thread, and yield how many it had.
+
+    The limit is global to the process, so only one caller at a time gets the threads.
+    """
+    if not _owner.acquire(blocking=False):
+        yield 1
+        return
+    try:
+        allowed = min((library.num_threads for library in _blas().lib_controllers), default=1)
+        with _blas().limit(limits=1):
+            yield allowed
+    finally:
+        _owner.release()
+
+
+def for_each(work: Callable[[slice], None], tiles: Sequence[slice]) -> None:
+    """Call `work` on every tile. Tiles must not write to the same place."""
+    waiting = iter(tiles)
+
+    def drain() -> None:
+        try:
+            for tile in waiting:
+                work(tile)
+        finally:
+            for _ in waiting:  # After Ctrl-C or an error, leave the other threads nothing to do.
+                pass
+
+    if len(tiles) < 4:
+        drain()
+        return
+    with borrowed_blas_threads() as threads, ThreadPoolExecutor(threads) as pool:
+        others = [pool.submit(drain) for _ in range(threads - 1)]
+        drain()
+        for other in others:
+            other.result()
