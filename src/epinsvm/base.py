@@ -1,7 +1,7 @@
 """What all estimators share: everything but the loss."""
 
 import math
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -150,13 +150,8 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
                 points = X if len(rows) == n else X[rows]
                 gram = kernel.between(points, points)
             path = fit_path(self._solver(gram), y, weights, route)
-            beta = path.beta
-            if len(rows) < n:
-                beta = np.zeros((len(route), n))
-                beta[:, rows] = path.beta
-            paths.append([beta, *(getattr(path, field.name) for field in fields(path)[1:])])
-        stacked = PathFit(*(np.stack(parts, axis=1) for parts in zip(*paths, strict=True)))
-        models = Models(training, kernel, stacked)
+            paths.append(path if len(rows) == n else path.among(rows, n))
+        models = Models(training, kernel, PathFit.side_by_side(paths))
         models.warn_if_unfinished()
         return models
 

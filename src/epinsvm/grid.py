@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from epinsvm.arrays import Floats, Indices
+from epinsvm.arrays import Floats, Indices, Matrix
 from epinsvm.base import MarginSVC
 from epinsvm.path import Route, Setting
-from epinsvm.training import Models
+from epinsvm.training import Models, TrainingSet
 
 _SHARED = [field.name for field in fields(MarginSVC) if field.name != "C"]
 _UNUSED = {
@@ -26,15 +26,39 @@ def variant(estimator: MarginSVC, params: Mapping[str, Any]) -> MarginSVC:
     return copy
 
 
+class Fold:
+    """Training and held-out rows, checked once for all the families that read them alike."""
+
+    def __init__(self, X: Any, y: Any, sample_weight: Any, held_out: Any) -> None:
+        self._training, self._held_out = (X, y, sample_weight), held_out
+        self._checked: dict[str, tuple[dict[str, Any], TrainingSet, Matrix]] = {}
+
+    def checked(self, estimator: MarginSVC) -> tuple[dict[str, Any], TrainingSet, Matrix]:
+        """The attributes that describe the input, the training set, and the held-out rows."""
+        key = repr([estimator.class_weight, estimator.kernel == "precomputed"])
+        if key not in self._checked:
+            reader = variant(estimator, {})
+            training = reader._training_set(*self._training)
+            seen = {name: value for name, value in vars(reader).items() if name.endswith("_in_")}
+            self._checked[key] = seen, training, reader._checked_rows(self._held_out)
+        return self._checked[key]
+
+
 @dataclass(frozen=True)
 class Batch:
-    """Some candidates' models, and their decision values on held-out rows."""
+    """Some candidates' models, and their decision values on the held-out rows."""
 
-    estimator: MarginSVC  # It has seen the training rows' shape and column names.
+    members: Mapping[int, MarginSVC]
+    seen: Mapping[str, Any]
     models: Models
     pair_values: Floats
     candidates: Indices
     places: Indices  # Each candidate's setting among the models. Equal candidates share one.
+
+    def fitted(self, index: int) -> MarginSVC:
+        """The estimator of the batch's `index`th candidate, as if it had been fitted alone."""
+        member = variant(self.members[self.candidates[index]], self.seen)
+        return member._adopt(self.models, self.places[index])
 
 
 class Family:
@@ -42,6 +66,7 @@ class Family:
 
     def __init__(self, members: Mapping[int, MarginSVC]) -> None:
         self.members, self.estimator = members, next(iter(members.values()))
+        self.estimator._check_parameters()
         settings: dict[Setting, int] = {}
         places = [
             settings.setdefault(member._setting(), len(settings)) for member in members.values()
@@ -49,11 +74,10 @@ class Family:
         self.candidates, self.places = np.array(list(members)), np.array(places)
         self.route = Route(list(settings))
 
-    def fit(self, X: Any, y: Any, sample_weight: Any, held_out: Any) -> Iterator[Batch]:
+    def fit(self, fold: Fold) -> Iterator[Batch]:
         """Fit every candidate, in as many batches as `cache_size` asks for."""
-        estimator = variant(self.estimator, {})
-        training = estimator._training_set(X, y, sample_weight)
-        held_out = estimator._checked_rows(held_out)
+        estimator = self.estimator
+        seen, training, held_out = fold.checked(estimator)
         n_classes = len(training.classes)
         values_each = (len(training.codes) + held_out.shape[0]) * n_classes * (n_classes - 1) // 2
         size = max(int(estimator.cache_size * 2**20) // (4 * 8 * values_each), 1)
@@ -64,7 +88,7 @@ class Family:
             inside = (self.places >= start) & (self.places < start + size)
             values = models.pair_values(held_out)
             yield Batch(
-                estimator, models, values, self.candidates[inside], self.places[inside] - start
+                self.members, seen, models, values, self.candidates[inside], self.places[inside] - start
             )
 
 

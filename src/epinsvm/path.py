@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -54,8 +54,7 @@ class Route:
         return legs
 
 
-@dataclass(frozen=True)
-class PathFit:
+class PathFit(NamedTuple):
     """A row for each setting. An unbounded one has β = 0 and NaN as its intercept.
 
     Points passed in a sweep have no objective, gap or iterations of their own.
@@ -67,6 +66,19 @@ class PathFit:
     dual_gap: Floats
     iterations: Indices
     converged: Mask
+
+    def among(self, rows: Indices, n_rows: int) -> "PathFit":
+        """The same models, as those of some rows of a larger set."""
+        beta = np.zeros((len(self.beta), n_rows))
+        beta[:, rows] = self.beta
+        return self._replace(beta=beta)
+
+    @staticmethod
+    def side_by_side(paths: Sequence["PathFit"]) -> "PathFit":
+        """One fit whose arrays have a second axis, for the paths."""
+        if len(paths) == 1:  # A view: copying β would cost as much as some sweeps.
+            return PathFit._make(part[:, None] for part in paths[0])
+        return PathFit._make(np.stack(parts, axis=1) for parts in zip(*paths, strict=True))
 
 
 def fit_path(solver: Solver, y: Floats, weights: Floats, route: Route) -> PathFit:

@@ -1,50 +1,72 @@
-"""Common scores for many models at once. A scikit-learn scorer costs more than fifty grid points."""
+"""Scoring many models at once. One call of a scikit-learn scorer costs fifty grid points."""
 
+from collections import defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from inspect import signature
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
+from sklearn.metrics import check_scoring
+from sklearn.pipeline import Pipeline
 
-from epinsvm.arrays import Floats, Labels, Mask
-from epinsvm.training import predicted_codes
-
-
-class Confusion(NamedTuple):
-    tp: Floats
-    fp: Floats
-    fn: Floats
-    tn: Floats
-
-    @classmethod
-    def of(cls, positive: Mask, predicted: Mask) -> "Confusion":
-        """Counts along the last axis."""
-        tp, fp = (predicted & positive).sum(axis=-1), (predicted & ~positive).sum(axis=-1)
-        return cls(tp, fp, positive.sum() - tp, (~positive).sum() - fp)
+from epinsvm.arrays import Floats, Labels
+from epinsvm.base import MarginSVC
+from epinsvm.confusion import FROM_COUNTS, Confusion
+from epinsvm.grid import Batch, variant
+from epinsvm.training import class_scores, predicted_codes
 
 
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    return np.asarray(top / np.where(bottom == 0, 1, bottom))
-
-
-def _matthews(c: Confusion) -> Floats:
-    spread = (c.tp + c.fp) * 1.0 * (c.tp + c.fn) * (c.tn + c.fp) * (c.tn + c.fn)
-    return _ratio(c.tp * c.tn - c.fp * c.fn, np.sqrt(spread))
-
-
-FROM_COUNTS: dict[str, Callable[[Confusion], Floats]] = {
-    "accuracy": lambda c: (c.tp + c.tn) / (c.tp + c.tn + c.fp + c.fn),
-    "balanced_accuracy": lambda c: (c.tp / (c.tp + c.fn) + c.tn / (c.tn + c.fp)) / 2,
-    "precision": lambda c: _ratio(c.tp, c.tp + c.fp),
-    "recall": lambda c: _ratio(c.tp, c.tp + c.fn),
-    "f1": lambda c: _ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn),
-    "f1_macro": lambda c: c.tp / (2 * c.tp + c.fp + c.fn) + c.tn / (2 * c.tn + c.fp + c.fn),
-    "matthews_corrcoef": _matthews,
-}
 _NEED_LABEL_ONE = ("precision", "recall", "f1")
 
 
-def batch_scores(name: object, classes: Labels, y: Labels, scores: Floats) -> Floats | None:
+class Rows(NamedTuple):
+    X: Any
+    y: Labels
+    sample_weight: Any
+
+
+class Scorer:
+    """Any of scikit-learn's `scoring` values, applied to every candidate of a batch."""
+
+    def __init__(self, estimator: Any, scoring: Any) -> None:
+        self.name = scoring or "accuracy"
+        self.function = check_scoring(estimator, scoring)
+        accepts = getattr(self.function, "_accept_sample_weight", None)
+        self.takes_weights = accepts() if accepts else "sample_weight" in signature(self.function).parameters
+
+    def __call__(self, batch: Batch, pipeline: Pipeline | None, rows: Rows, pair_values: Floats) -> dict[str, Floats]:
+        """The scores under the key "", or under their own names if the scorer returns a dict."""
+        classes, unbounded = batch.models.training.classes, batch.models.unbounded[batch.places]
+        # As in GridSearchCV, weights reach the scorer unless they are meant for a pipeline's step.
+        weighted = rows.sample_weight is not None and pipeline is None and self.takes_weights
+        weights = {"sample_weight": rows.sample_weight} if weighted else {}
+        if not weighted:
+            scores = _at_once(self.name, classes, rows.y, class_scores(pair_values, len(classes)))
+            if scores is not None:
+                return {"": np.where(unbounded, np.nan, scores[batch.places])}
+        tables: dict[str, Floats] = defaultdict(lambda: np.full(len(unbounded), np.nan))
+        if not callable(self.name):
+            tables[""] = np.full(len(unbounded), np.nan)  # Even if every candidate is unbounded.
+        for index in np.flatnonzero(~unbounded):
+            model: Any = batch.fitted(index)
+            if pipeline is None:
+                _remember(model, rows.X, pair_values[batch.places[index]])
+            else:
+                model = Pipeline([*pipeline.steps[:-1], (pipeline.steps[-1][0], model)])
+            score = self.function(model, rows.X, rows.y, **weights)
+            for name, value in score.items() if isinstance(score, dict) else [("", score)]:
+                tables[name][index] = value
+        return tables
+
+
+def _remember(model: MarginSVC, X: Any, pair_values: Floats) -> None:
+    """Let a scorer's call on the held-out rows reuse the values that the path computed."""
+    compute = variant(model, {})._pair_values
+    vars(model)["_pair_values"] = lambda rows: pair_values if rows is X else compute(rows)
+
+
+def _at_once(name: object, classes: Labels, y: Labels, scores: Floats) -> Floats | None:
     """The named score of each model, or None if scikit-learn's scorer has to compute it."""
     if name == "accuracy":
         return np.asarray((classes[predicted_codes(scores, len(classes))] == y).mean(axis=-1))

@@ -115,7 +115,7 @@ class Models:
 
 def zero_band(beta: Floats) -> Floats:
     """The band of each model. It narrows for a tiny C, where all real values are tiny too."""
-    return np.asarray(ZERO_BAND * np.minimum(1, np.abs(beta).sum(axis=-1)))
+    return np.asarray(ZERO_BAND * np.minimum(1, np.sqrt(np.einsum("ij,ij->i", beta, beta)) * 100))
 
 
 def snapped(values: Floats, band: Floats) -> Floats:

@@ -8,12 +8,13 @@ import cvxpy as cp
 import numpy as np
 import psutil
 
-from epinsvm.arrays import Floats
+from epinsvm.arrays import Floats, Indices
 from epinsvm.kernels import KernelMatrix
 from epinsvm.solvers.dual import Dual, Solution
 
 _BYTES_PER_ENTRY = 200  # Measured: cvxpy copies the quadratic form many times over.
 _FINEST_TOL = 1e-6  # On a nearly singular K, a gap of 1e-13 can leave this KKT violation.
+_POLISH_WORK = 10**11
 _CLARABEL = {"solver": "CLARABEL", "tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "tol_feas": 1e-11}
 _PIQP = {"solver": "PIQP", "backend": "dense", "eps_abs": 1e-10, "eps_rel": 1e-12}
 
@@ -43,7 +44,7 @@ class CvxpySolver:
 
     def solve(self, dual: Dual, start: Solution | None = None) -> Solution:
         """The optimum. An interior-point method has no use for a start."""
-        # PIQP factors a dense K twice as fast; Clarabel is the second opinion.
+        # PIQP factors a dense K four times as fast; Clarabel is the second opinion.
         attempts = [_CLARABEL] if self.gram.features is not None else [_PIQP, _CLARABEL]
         problem, beta = self.problem(dual)
         found = []
@@ -68,15 +69,16 @@ class CvxpySolver:
         """cvxpy solves each point on its own."""
 
     def problem(self, dual: Dual) -> tuple[cp.Problem, cp.Variable]:
-        beta, X = cp.Variable(len(dual.linear)), self.gram.features
+        # As bounds, the box costs PIQP nothing; as constraints, three quarters of its time.
+        beta = cp.Variable(len(dual.linear), bounds=[dual.lower, dual.upper])
+        X = self.gram.features
         if X is None:
             quadratic = cp.quad_form(beta, cp.psd_wrap(self._matrix))
         else:
             quadratic = cp.sum_squares(X.T @ beta)
         if dual.ridge.any():
             quadratic += dual.ridge @ cp.square(beta)
-        constraints = [cp.sum(beta) == 0, beta >= dual.lower, beta <= dual.upper]
-        return cp.Problem(cp.Minimize(quadratic / 2 - dual.linear @ beta), constraints), beta
+        return cp.Problem(cp.Minimize(quadratic / 2 - dual.linear @ beta), [cp.sum(beta) == 0]), beta
 
     @cached_property
     def _matrix(self) -> Floats:
@@ -99,29 +101,32 @@ class CvxpySolver:
         boundary, and make every row a support vector.
         """
         outputs = self._outputs(rough)
-        residual = dual.gradient(rough, outputs) - dual.intercept(rough, outputs)
+        intercept = dual.intercept(rough, outputs)
+        residual = dual.gradient(rough, outputs) - intercept
         scale = np.minimum(dual.upper - dual.lower, np.abs(rough).max())
         beta = np.where(dual.upper - rough < scale * residual, dual.upper, rough)
         beta = np.where(rough - dual.lower < -scale * residual, dual.lower, beta)
-        for _ in range(8):
-            free = np.flatnonzero((beta > dual.lower) & (beta < dual.upper))
-            if not 0 < len(free) <= 5000:
+        free = np.flatnonzero((beta > dual.lower) & (beta < dual.upper))
+        for _ in range(min(len(free), _POLISH_WORK // (len(free) ** 3 + 1))):
+            step = self._newton_step(dual, beta, free, intercept)
+            wall = np.where(step > 0, dual.upper[free], dual.lower[free])
+            room = np.abs(wall - beta[free]) / (np.abs(step) + 1e-200)
+            first = room.argmin()
+            beta[free] += min(room[first], 1) * step
+            if room[first] >= 1:
                 break
-            system = np.ones((len(free) + 1, len(free) + 1))
-            system[:-1, :-1] = self.gram.take(free, free).dense()
-            diagonal = system.diagonal()[:-1]
-            # The small shift picks the shortest step where the solution is not unique.
-            np.fill_diagonal(
-                system, np.append(diagonal * (1 + 1e-11) + dual.ridge[free] + 1e-14, 0)
-            )
-            gradient = dual.gradient(beta, self._outputs(beta))[free]
-            beta[free] += np.linalg.solve(system, np.append(gradient, -beta.sum()))[:-1]
-            if np.all((beta >= dual.lower) & (beta <= dual.upper)):
-                break
-            beta = beta.clip(dual.lower, dual.upper)
-        beta = dual.feasible(beta)
-        improved = dual.violation(beta, self._outputs(beta)) <= dual.violation(rough, outputs)
-        return beta if improved else rough
+            beta[free[first]], free = wall[first], np.delete(free, first)
+        beta, before = dual.feasible(beta), dual.objective(rough, outputs)
+        return beta if dual.objective(beta, self._outputs(beta)) >= before - 1e-11 * abs(before) else rough
+
+    def _newton_step(self, dual: Dual, beta: Floats, free: Indices, intercept: float) -> Floats:
+        system = np.ones((len(free) + 1, len(free) + 1))
+        system[:-1, :-1] = self.gram.take(free, free).dense()
+        diagonal = system.diagonal()[:-1] + dual.ridge[free]
+        # The small shift picks the shortest step where the solution is not unique.
+        np.fill_diagonal(system, np.append(diagonal + 1e-11 * (diagonal.max() or 1), 0))
+        residual = dual.gradient(beta, self._outputs(beta))[free] - intercept
+        return np.linalg.solve(system, np.append(residual, -beta.sum()))[:-1]
 
 
 def _solved(problem: cp.Problem, options: dict[str, Any]) -> bool:

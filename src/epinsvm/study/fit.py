@@ -11,8 +11,8 @@ from sklearn.base import clone
 
 from epinsvm.arrays import Floats, Indices
 from epinsvm.base import MarginSVC
-from epinsvm.grid import families
-from epinsvm.scoring import FROM_COUNTS, Confusion
+from epinsvm.grid import Fold, families
+from epinsvm.confusion import FROM_COUNTS, Confusion
 from epinsvm.study.certify import Outcome, final_fit
 from epinsvm.study.contestants import Candidate, base_estimator, candidates
 from epinsvm.study.errors import StudyError
@@ -41,9 +41,9 @@ class Contest:
 
     def accuracy(self, X: Floats, y: Floats, X_held: Floats, y_held: Floats) -> Floats:
         """Each candidate's accuracy on the held-out rows; NaN where it is unbounded."""
-        scores = np.empty(len(self.candidates))
+        scores, fold = np.empty(len(self.candidates)), Fold(X, y, None, X_held)
         for family in self.families:
-            for batch in family.fit(X, y, None, X_held):
+            for batch in family.fit(fold):
                 right = ((batch.pair_values[..., 0] > 0) == (y_held > 0)).mean(axis=1)
                 scores[batch.candidates] = np.where(batch.models.unbounded, np.nan, right)[
                     batch.places

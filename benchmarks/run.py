@@ -1,0 +1,56 @@
+"""Run benchmarks, and rewrite the performance page's tables and plot from the measurements."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+import estimators
+import pandas as pd
+import psutil
+import study
+from measure import Data
+from page import MEASURED, write_page
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in [
+        estimators.search,
+        estimators.gaussian,
+        estimators.linear,
+        estimators.predict,
+        estimators.start_up,
+        study.grid_point,
+        study.default_run,
+        study.growth,
+        study.larger_sets,
+        study.extended,
+    ]
+}
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_WHOLE_STUDIES = ("default_run", "growth", "larger_sets", "extended")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; all by default")
+    parser.add_argument("--data", type=Path, help="a folder with UCI's original files")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"unknown: {', '.join(unknown)}")
+    if any(os.environ.get(limit) != "1" for limit in _THREAD_LIMITS):  # They are read at import.
+        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | dict.fromkeys(_THREAD_LIMITS, "1"))
+    cores = psutil.Process().cpu_affinity()
+    for name in arguments.names or BENCHMARKS:
+        # scikit-learn-intelex ignores the thread limits, so side-by-side timings get one core.
+        psutil.Process().cpu_affinity(cores if name in _WHOLE_STUDIES else cores[:1])
+        rows = pd.DataFrame(BENCHMARKS[name](Data(arguments.data))).assign(benchmark=name)
+        earlier = pd.read_csv(MEASURED) if MEASURED.exists() else rows[:0]
+        table = pd.concat([earlier[earlier.benchmark != name], rows])
+        table = table.sort_values("benchmark", key=lambda names: names.map(list(BENCHMARKS).index), kind="stable")
+        table.to_csv(MEASURED, index=False, float_format="%.4g")
+    write_page()
+
+
+if __name__ == "__main__":
+    main()
