@@ -20,7 +20,16 @@ from epinsvm.arrays import Floats
 
 HINGE_GRID = {"C": 2.0 ** np.arange(-7, 8), "gamma": 2.0 ** np.arange(-7, 6, 2)}
 _GAUSSIAN = {
-    0: [(10, 2000), (200, 2000), ("spambase", 4601), (50, 5000), (200, 10_000), ("magic", 19_020), (20, 20_000), (10, 50_000)],
+    0: [
+        (10, 2000),
+        (200, 2000),
+        ("spambase", 4601),
+        (50, 5000),
+        (200, 10_000),
+        ("magic", 19_020),
+        (20, 20_000),
+        (10, 50_000),
+    ],
     1: [(10, 2000), (200, 2000), ("spambase", 4601), (50, 5000), (20, 10_000), ("magic", 19_020)],
 }
 _LINEAR = [(10, 10_000), (200, 10_000), ("magic", 19_020), (20, 100_000), (10, 1_000_000)]
@@ -39,7 +48,9 @@ def search(data: Data) -> Iterator[Row]:
         if size == 500:
             grid = HINGE_GRID | {"tau": np.linspace(-1, 1, 21)}
             searches["Tune Epin-SVM (the peer tunes the hinge)"] = PathSearchCV(EpinSVC(), grid)
-        (theirs, peer), *timed = race(*(partial(each.fit, X, y) for each in searches.values()), budget=8)
+        (theirs, peer), *timed = race(
+            *(partial(each.fit, X, y) for each in searches.values()), budget=8
+        )
         for work, (seconds, ours) in zip(list(searches)[1:], timed, strict=True):
             excess = None
             if "Epin" not in work:  # The peer's best point, fitted by both.
@@ -48,7 +59,9 @@ def search(data: Data) -> Iterator[Row]:
                 mine, other = (gaussian_primal(model, X, y, C, 0, gamma) for model in models)
                 excess = mine / other - 1
                 assert abs(ours.best_score_ - peer.best_score_) < 0.005
-            yield row(work, describe(name), size, seconds, "GridSearchCV(SVC)", theirs, excess=excess)
+            yield row(
+                work, describe(name), size, seconds, "GridSearchCV(SVC)", theirs, excess=excess
+            )
 
 
 def gaussian(data: Data) -> Iterator[Row]:
@@ -62,11 +75,30 @@ def gaussian(data: Data) -> Iterator[Row]:
             X, y = data.rows(name, size)
             for C in (1, 32):
                 options = {"C": C, "gamma": 1 / X.shape[1]}
-                peers = [lib.SVR(epsilon=0, **options) if slope else lib.SVC(**options) for lib in libraries.values()]
-                ours, *timed = race(*(partial(model.fit, X, y) for model in [PinSVC(tau=slope, **options), *peers]))
-                (theirs, model), peer = min(zip(timed, libraries, strict=True), key=lambda pair: pair[0][0])
-                mine, other = (gaussian_primal(each, X, y, C, slope, options["gamma"]) for each in (ours[1], model))
-                yield row(f"Gaussian fit, slope {slope}", describe(name), size, ours[0], peer, theirs, C=C, excess=mine / other - 1)
+                peers = [
+                    lib.SVR(epsilon=0, **options) if slope else lib.SVC(**options)
+                    for lib in libraries.values()
+                ]
+                ours, *timed = race(
+                    *(partial(model.fit, X, y) for model in [PinSVC(tau=slope, **options), *peers])
+                )
+                (theirs, model), peer = min(
+                    zip(timed, libraries, strict=True), key=lambda pair: pair[0][0]
+                )
+                mine, other = (
+                    gaussian_primal(each, X, y, C, slope, options["gamma"])
+                    for each in (ours[1], model)
+                )
+                yield row(
+                    f"Gaussian fit, slope {slope}",
+                    describe(name),
+                    size,
+                    ours[0],
+                    peer,
+                    theirs,
+                    C=C,
+                    excess=mine / other - 1,
+                )
 
 
 def linear(data: Data) -> Iterator[Row]:
@@ -79,7 +111,16 @@ def linear(data: Data) -> Iterator[Row]:
                 ((seconds, ours),) = race(partial(PinSVC(C, slope, kernel="linear").fit, X, y))
                 mine = _linear_primal(ours.coef_[0], ours.intercept_[0], X, y, C, slope)
                 theirs, other = _rehline(X, y, C, slope, mine * (1 + 1e-4))
-                yield row(f"Linear fit, slope {slope}", describe(name), size, seconds, "ReHLine", theirs, C=C, excess=mine / other - 1)
+                yield row(
+                    f"Linear fit, slope {slope}",
+                    describe(name),
+                    size,
+                    seconds,
+                    "ReHLine",
+                    theirs,
+                    C=C,
+                    excess=mine / other - 1,
+                )
 
 
 def _linear_primal(w: Floats, b: float, X: Floats, y: Floats, C: float, slope: float) -> float:
@@ -123,17 +164,38 @@ def start_up(data: Data) -> Iterator[Row]:
     rows = "import numpy as n; r = n.random.RandomState(0); X = r.randn({0}, 20); y = (X[:, 0] * X[:, 1] > 0) ^ (r.rand({0}) < 0.05)"
 
     def process(code: str, **variables: str) -> str:
-        return subprocess.run([sys.executable, "-c", code], env=environ | variables, check=True, capture_output=True, text=True).stdout
+        return subprocess.run(
+            [sys.executable, "-c", code],
+            env=environ | variables,
+            check=True,
+            capture_output=True,
+            text=True,
+        ).stdout
 
     ours = rows.format(200) + "; from epinsvm import PinSVC; PinSVC().fit(X, y)"
     theirs = rows.format(200) + "; from sklearn.svm import SVC; SVC().fit(X, y)"
     (warm, _), (peer, _) = race(partial(process, ours), partial(process, theirs), budget=20)
     yield row("Import and first fit", describe(20), 200, warm, "SVC", peer)
-    everything = ours + "; PinSVC(1e3, kernel='linear', tol=1e-8).fit(X, y); PinSVC(kernel='linear').fit(X.repeat(9, 0), y.repeat(9))"
+    everything = (
+        ours
+        + "; PinSVC(1e3, kernel='linear', tol=1e-8).fit(X, y); PinSVC(kernel='linear').fit(X.repeat(9, 0), y.repeat(9))"
+    )
     everything += "; X = r.randn(1500, 50); PinSVC().fit(X, X[:, 0] > 0)"
     with tempfile.TemporaryDirectory() as empty:
         ((cold, _),) = race(partial(process, everything, NUMBA_CACHE_DIR=empty), budget=0.1)
     yield row("The same, compiling every solver (once)", describe(20), 200, cold, "SVC", peer)
-    large = rows.format(100_000) + "; from epinsvm import PinSVC; PinSVC(tau=0).fit(X, y); import resource; print(resource.getrusage(0).ru_maxrss)"
+    large = (
+        rows.format(100_000)
+        + "; from epinsvm import PinSVC; PinSVC(tau=0).fit(X, y); import resource; print(resource.getrusage(0).ru_maxrss)"
+    )
     ((seconds, kilobytes),) = race(partial(process, large), budget=0.1)
-    yield row("Import and Gaussian fit, slope 0", describe(20), 100_000, seconds, "", np.nan, C=1, megabytes=int(kilobytes) / 1024)
+    yield row(
+        "Import and Gaussian fit, slope 0",
+        describe(20),
+        100_000,
+        seconds,
+        "",
+        np.nan,
+        C=1,
+        megabytes=int(kilobytes) / 1024,
+    )

@@ -28,17 +28,29 @@ class Data:
     def rows(self, name: str | int, count: int, unit_range: bool = False) -> tuple[Floats, Floats]:
         """`count` rows of a UCI set, or generated rows with `name` features and 10% random labels."""
         if isinstance(name, int):
-            X, positive = make_classification(count, name, n_informative=name // 2, flip_y=0.1, random_state=1)
+            X, positive = make_classification(
+                count, name, n_informative=name // 2, flip_y=0.1, random_state=1
+            )
         else:
-            source = {"source": "folder", "folder": self.folder} if self.folder else {"source": "bundled"}
+            source = (
+                {"source": "folder", "folder": self.folder}
+                if self.folder
+                else {"source": "bundled"}
+            )
             dataset = load({"name": name, **source})
             order = np.random.RandomState(1).permutation(len(dataset.X))[:count]
             X, positive = dataset.X[order], dataset.positive[order]
-        return (MinMaxScaler() if unit_range else StandardScaler()).fit_transform(X), np.where(positive, 1.0, -1.0)
+        return (MinMaxScaler() if unit_range else StandardScaler()).fit_transform(X), np.where(
+            positive, 1.0, -1.0
+        )
 
 
 def describe(name: str | int) -> str:
-    return f"generated, {name} features" if isinstance(name, int) else {"wdbc": "WDBC", "magic": "MAGIC"}.get(name, name.title())
+    return (
+        f"generated, {name} features"
+        if isinstance(name, int)
+        else {"wdbc": "WDBC", "magic": "MAGIC"}.get(name, name.title())
+    )
 
 
 def race(*contenders: Callable[[], Any], budget: float = 2.0) -> list[tuple[float, Any]]:
@@ -61,13 +73,25 @@ def primal(half_norm: float, values: Floats, y: Floats, C: float, slope: float) 
     return float(half_norm + C * np.maximum(shortfall, -slope * shortfall).sum())
 
 
-def gaussian_primal(model: Any, X: Floats, y: Floats, C: float, slope: float, gamma: float) -> float:
+def gaussian_primal(
+    model: Any, X: Floats, y: Floats, C: float, slope: float, gamma: float
+) -> float:
     beta, vectors = np.ravel(model.dual_coef_), X[model.support_]
-    outputs = np.concatenate([rbf_kernel(X[n : n + 1000], vectors, gamma) @ beta for n in range(0, len(X), 1000)])
+    outputs = np.concatenate(
+        [rbf_kernel(X[n : n + 1000], vectors, gamma) @ beta for n in range(0, len(X), 1000)]
+    )
     return primal(beta @ outputs[model.support_] / 2, outputs + model.intercept_[0], y, C, slope)
 
 
 def row(work: str, data: str, rows: int, ours: float, peer: str, theirs: float, **more: Any) -> Row:
-    result = {"work": work, "data": data, "rows": rows, **more, "seconds": ours, "peer": peer, "peer_seconds": theirs}
+    result = {
+        "work": work,
+        "data": data,
+        "rows": rows,
+        **more,
+        "seconds": ours,
+        "peer": peer,
+        "peer_seconds": theirs,
+    }
     print(f"{theirs / ours:8.1f}×  {result}", flush=True)
     return result

@@ -21,7 +21,18 @@ _SECTIONS = {
 
 def write_page() -> None:
     table = pd.read_csv(MEASURED).reindex(
-        columns=["benchmark", "work", "data", "rows", "C", "seconds", "peer", "peer_seconds", "excess", "megabytes"]
+        columns=[
+            "benchmark",
+            "work",
+            "data",
+            "rows",
+            "C",
+            "seconds",
+            "peer",
+            "peer_seconds",
+            "excess",
+            "megabytes",
+        ]
     )
     table["ratio"] = table.peer_seconds / table.seconds
     page = DOCS / "performance.md"
@@ -33,7 +44,9 @@ def write_page() -> None:
 
 
 def _duration(seconds: float) -> str:
-    unit, size = next(pair for pair in [("h", 3600), ("s", 1), ("ms", 1e-3), ("µs", 1e-6)] if seconds >= pair[1])
+    unit, size = next(
+        pair for pair in [("h", 3600), ("s", 1), ("ms", 1e-3), ("µs", 1e-6)] if seconds >= pair[1]
+    )
     return f"{float(f'{seconds / size:.3g}'):,g} {unit}"
 
 
@@ -46,13 +59,19 @@ def _markdown(rows: pd.DataFrame) -> str:
         "seconds": ("epinsvm", _duration),
         "peer": ("Peer", str),
         "peer_seconds": ("Its time", _duration),
-        "ratio": ("Speed-up", lambda ratio: f"{float(f'{ratio:.3g}'):,g}×" + " (slower)" * (ratio < 1)),
+        "ratio": (
+            "Speed-up",
+            lambda ratio: f"{float(f'{ratio:.3g}'):,g}×" + " (slower)" * (ratio < 1),
+        ),
         "excess": ("Objective", "{:+.0e}".format),
         "megabytes": ("Peak MB", "{:,.0f}".format),
     }
     columns = {key: value for key, value in columns.items() if rows[key].notna().any()}
     lines = [[title for title, _ in columns.values()], ["---"] * len(columns)]
-    lines += [["" if pd.isna(row[key]) else show(row[key]) for key, (_, show) in columns.items()] for _, row in rows.iterrows()]
+    lines += [
+        ["" if pd.isna(row[key]) else show(row[key]) for key, (_, show) in columns.items()]
+        for _, row in rows.iterrows()
+    ]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
@@ -66,10 +85,17 @@ def _plot(fits: pd.DataFrame) -> None:
         handles = panel.loglog(rows["rows"], rows.seconds, "o", color="#0072B2")
         handles += panel.loglog(rows["rows"], rows.peer_seconds, "^", color="#D55E00")
         for axis in (panel.xaxis, panel.yaxis):
-            axis.set_major_formatter(lambda value, _: f"{value / 1000:g}k" if value >= 1000 else f"{value:g}")
+            axis.set_major_formatter(
+                lambda value, _: f"{value / 1000:g}k" if value >= 1000 else f"{value:g}"
+            )
             axis.set_minor_formatter("")
         panel.set_xlim(10 ** int(math.log10(rows["rows"].min()) - 0.1), 2 * rows["rows"].max())
     figure.supxlabel("Rows")
     figure.supylabel("Seconds")
-    style.key(figure, "One fit on one core: every case in the tables", handles, ["epinsvm", "the fastest peer"])
+    style.key(
+        figure,
+        "One fit on one core: every case in the tables",
+        handles,
+        ["epinsvm", "the fastest peer"],
+    )
     style.save(figure, "scaling", [DOCS / "scaling.png"])

@@ -39,7 +39,11 @@ def main() -> None:
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(f"unknown: {', '.join(unknown)}")
     if any(os.environ.get(limit) != "1" for limit in _THREAD_LIMITS):  # They are read at import.
-        os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | dict.fromkeys(_THREAD_LIMITS, "1"))
+        os.execve(
+            sys.executable,
+            [sys.executable, *sys.argv],
+            os.environ | dict.fromkeys(_THREAD_LIMITS, "1"),
+        )
     cores = psutil.Process().cpu_affinity()
     for name in arguments.names or BENCHMARKS:
         # scikit-learn-intelex ignores the thread limits, so side-by-side timings get one core.
@@ -47,7 +51,9 @@ def main() -> None:
         rows = pd.DataFrame(BENCHMARKS[name](Data(arguments.data))).assign(benchmark=name)
         earlier = pd.read_csv(MEASURED) if MEASURED.exists() else rows[:0]
         table = pd.concat([earlier[earlier.benchmark != name], rows])
-        table = table.sort_values("benchmark", key=lambda names: names.map(list(BENCHMARKS).index), kind="stable")
+        table = table.sort_values(
+            "benchmark", key=lambda names: names.map(list(BENCHMARKS).index), kind="stable"
+        )
         table.to_csv(MEASURED, index=False, float_format="%.4g")
     write_page()
 

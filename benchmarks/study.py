@@ -30,14 +30,21 @@ CONFIG = resolve({})
 
 
 def _split(dataset: dict[str, str], repeat: int, noise: float) -> Split:
-    settings = {key: CONFIG[key] for key in ("noise_kind", "protocol", "test_size", "folds", "seed")}
+    settings = {
+        key: CONFIG[key] for key in ("noise_kind", "protocol", "test_size", "folds", "seed")
+    }
     return prepare(load(dataset), repeat, name=dataset["name"], noise=noise, **settings)
 
 
 def _families(kernel: str) -> list[Family]:
     shared = {key: CONFIG["grid"][key] for key in ("C", "gamma")}
-    estimators = {model["name"]: (base_estimator(model).set_params(tol=1e-8), model["grid"]) for model in CONFIG["models"]}
-    return Contest({name: candidates(*entry, shared, kernel) for name, entry in estimators.items()}).families
+    estimators = {
+        model["name"]: (base_estimator(model).set_params(tol=1e-8), model["grid"])
+        for model in CONFIG["models"]
+    }
+    return Contest(
+        {name: candidates(*entry, shared, kernel) for name, entry in estimators.items()}
+    ).families
 
 
 def _bounded(family: Family, y: Floats) -> list[tuple[float, float]]:
@@ -75,7 +82,9 @@ def grid_point(data: Data) -> Iterator[Row]:
                     points += len(_bounded(family, y))
                     theirs += [_clarabel_seconds(family, X, y, random) for _ in range(samples)]
         work = f"One grid point, {'linear' if kernel == 'linear' else 'Gaussian'}"
-        yield row(work, "WDBC's folds", len(y), ours / points, "cvxpy (Clarabel)", float(np.mean(theirs)))
+        yield row(
+            work, "WDBC's folds", len(y), ours / points, "cvxpy (Clarabel)", float(np.mean(theirs))
+        )
 
 
 def _cvxpy_core_seconds(seed: int) -> float:
@@ -84,21 +93,39 @@ def _cvxpy_core_seconds(seed: int) -> float:
     families = [family for kernel in CONFIG["kernels"] for family in _families(kernel)]
     for dataset in CONFIG["datasets"]:
         split = _split(dataset, seed, random.choice(CONFIG["noise_levels"]))
-        for fold in range(CONFIG["folds"] + 1):  # The last holds nothing out: it is the test-tuned search.
+        for fold in range(
+            CONFIG["folds"] + 1
+        ):  # The last holds nothing out: it is the test-tuned search.
             X, y = split.X_train[split.fold != fold], split.y_train[split.fold != fold]
-            total += sum(len(_bounded(family, y)) * _clarabel_seconds(family, X, y, random) for family in families)
+            total += sum(
+                len(_bounded(family, y)) * _clarabel_seconds(family, X, y, random)
+                for family in families
+            )
     return total * CONFIG["repeats"] * len(CONFIG["noise_levels"])
 
 
 def _run(folder: str, config: dict[str, object], *arguments: str) -> tuple[float, float]:
     """Seconds for `epinsvm run`, and the peak megabytes of its largest process."""
     Path(folder, "config.yaml").write_text(json.dumps(config))
-    command = [sys.executable, "-c", "from epinsvm.cli import main; main()", "run", "--cores", str(CORES), "--quiet", "all", *arguments]
+    command = [
+        sys.executable,
+        "-c",
+        "from epinsvm.cli import main; main()",
+        "run",
+        "--cores",
+        str(CORES),
+        "--quiet",
+        "all",
+        *arguments,
+    ]
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, *(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+            peak = max(
+                peak,
+                *(each.memory_info().rss for each in [process, *process.children(recursive=True)]),
+            )
         time.sleep(0.1)
     assert process.returncode == 0
     return time.perf_counter() - started, peak / 2**20
@@ -106,33 +133,74 @@ def _run(folder: str, config: dict[str, object], *arguments: str) -> tuple[float
 
 def default_run(data: Data) -> Iterator[Row]:
     """cvxpy is sampled before and after the run, on as many cores, so that both meet the same load."""
-    with ProcessPoolExecutor(CORES, get_context("spawn")) as pool, tempfile.TemporaryDirectory() as folder:
+    with (
+        ProcessPoolExecutor(CORES, get_context("spawn")) as pool,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         estimates = list(pool.map(_cvxpy_core_seconds, range(CORES)))
         seconds, megabytes = _run(folder, {})
         estimates += pool.map(_cvxpy_core_seconds, range(CORES, 2 * CORES))
-        yield row("The default study", "8 sets, 240 cells", 569, seconds, "cvxpy (Clarabel), estimated", np.mean(estimates) / CORES, megabytes=megabytes)
+        yield row(
+            "The default study",
+            "8 sets, 240 cells",
+            569,
+            seconds,
+            "cvxpy (Clarabel), estimated",
+            np.mean(estimates) / CORES,
+            megabytes=megabytes,
+        )
         seconds, megabytes = min(_run(folder, {}, "--dry-run") for _ in range(3))
-        yield row("A dry run with nothing to do", "8 sets, 240 cells", 569, seconds, "", np.nan, megabytes=megabytes)
+        yield row(
+            "A dry run with nothing to do",
+            "8 sets, 240 cells",
+            569,
+            seconds,
+            "",
+            np.nan,
+            megabytes=megabytes,
+        )
 
 
 def growth(data: Data) -> Iterator[Row]:
     for repeats in (10, 100):
-        config = {"repeats": repeats, "models": ["epin"], "kernels": ["linear"], "grid": {"C": [0.5, 8], "tau": [0]}}
+        config = {
+            "repeats": repeats,
+            "models": ["epin"],
+            "kernels": ["linear"],
+            "grid": {"C": [0.5, 8], "tau": [0]},
+        }
         with tempfile.TemporaryDirectory() as folder:
             seconds, megabytes = _run(folder, config)
-        yield row("A study on a two-point grid", f"8 sets, {24 * repeats:,} cells", 569, seconds, "", np.nan, megabytes=megabytes)
+        yield row(
+            "A study on a two-point grid",
+            f"8 sets, {24 * repeats:,} cells",
+            569,
+            seconds,
+            "",
+            np.nan,
+            megabytes=megabytes,
+        )
 
 
 def larger_sets(data: Data) -> Iterator[Row]:
-    for name, rows, config in [("cloud", 2048, {"repeats": 10}), ("spambase", 4601, {"repeats": 1})]:
+    for name, rows, config in [
+        ("cloud", 2048, {"repeats": 10}),
+        ("spambase", 4601, {"repeats": 1}),
+    ]:
         if data.folder:
             with tempfile.TemporaryDirectory() as folder:
-                seconds, megabytes = _run(folder, config | {"datasets": [name], "source": str(data.folder.resolve())})
+                seconds, megabytes = _run(
+                    folder, config | {"datasets": [name], "source": str(data.folder.resolve())}
+                )
             cells = f"{name.title()}, {3 * config['repeats']} cells"
-            yield row("The study on one larger set", cells, rows, seconds, "", np.nan, megabytes=megabytes)
+            yield row(
+                "The study on one larger set", cells, rows, seconds, "", np.nan, megabytes=megabytes
+            )
 
 
 def extended(data: Data) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         seconds, megabytes = _run(folder, {}, "--preset", "extended")
-    yield row("The extended preset", "8 sets, 160 cells", 569, seconds, "", np.nan, megabytes=megabytes)
+    yield row(
+        "The extended preset", "8 sets, 160 cells", 569, seconds, "", np.nan, megabytes=megabytes
+    )

@@ -1,6 +1,6 @@
 """Candidates grouped by the kernel matrix that they share. The search and the study both use it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -88,7 +88,12 @@ class Family:
             inside = (self.places >= start) & (self.places < start + size)
             values = models.pair_values(held_out)
             yield Batch(
-                self.members, seen, models, values, self.candidates[inside], self.places[inside] - start
+                self.members,
+                seen,
+                models,
+                values,
+                self.candidates[inside],
+                self.places[inside] - start,
             )
 
 

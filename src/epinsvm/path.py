@@ -106,7 +106,7 @@ def fit_path(solver: Solver, y: Floats, weights: Floats, route: Route) -> PathFi
                 continue
         for place in places:
             loss = route.settings[place].loss
-            if start and C != start_C:
+            if start and start_C != C:
                 start = _rescaled(start, C / start_C, y)
             fit = loss.minimise(solver.solve, y, costs, start)
             solution = fit.solution

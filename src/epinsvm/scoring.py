@@ -1,7 +1,6 @@
 """Scoring many models at once. One call of a scikit-learn scorer costs fifty grid points."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from inspect import signature
 from typing import Any, NamedTuple
 
@@ -15,7 +14,6 @@ from epinsvm.base import MarginSVC
 from epinsvm.confusion import FROM_COUNTS, Confusion
 from epinsvm.grid import Batch, variant
 from epinsvm.training import class_scores, predicted_codes
-
 
 _NEED_LABEL_ONE = ("precision", "recall", "f1")
 
@@ -33,9 +31,13 @@ class Scorer:
         self.name = scoring or "accuracy"
         self.function = check_scoring(estimator, scoring)
         accepts = getattr(self.function, "_accept_sample_weight", None)
-        self.takes_weights = accepts() if accepts else "sample_weight" in signature(self.function).parameters
+        self.takes_weights = (
+            accepts() if accepts else "sample_weight" in signature(self.function).parameters
+        )
 
-    def __call__(self, batch: Batch, pipeline: Pipeline | None, rows: Rows, pair_values: Floats) -> dict[str, Floats]:
+    def __call__(
+        self, batch: Batch, pipeline: Pipeline | None, rows: Rows, pair_values: Floats
+    ) -> dict[str, Floats]:
         """The scores under the key "", or under their own names if the scorer returns a dict."""
         classes, unbounded = batch.models.training.classes, batch.models.unbounded[batch.places]
         # As in GridSearchCV, weights reach the scorer unless they are meant for a pipeline's step.

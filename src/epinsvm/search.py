@@ -116,7 +116,13 @@ class PathSearchCV(GridSearchCV):
             borrowed_blas_threads() if effective_n_jobs(self.n_jobs) > 1 else nullcontext(),
             tqdm(total=size * self.n_splits_, unit="fit", disable=not self.verbose) as progress,
         ):
-            pool = Parallel(self.n_jobs, require="sharedmem", return_as="generator", batch_size=1, pre_dispatch=self.pre_dispatch)
+            pool = Parallel(
+                self.n_jobs,
+                require="sharedmem",
+                return_as="generator",
+                batch_size=1,
+                pre_dispatch=self.pre_dispatch,
+            )
             for batches in pool(tasks):
                 for split, candidates, measured in batches:
                     for name, values in measured.items():
@@ -127,7 +133,9 @@ class PathSearchCV(GridSearchCV):
     def _choose(self, candidates: list[Params]) -> None:
         results = self.cv_results_
         if results["unbounded"].all():
-            raise ValueError('Every candidate is unbounded. Raise tau, or use class_weight="balanced".')
+            raise ValueError(
+                'Every candidate is unbounded. Raise tau, or use class_weight="balanced".'
+            )
         if callable(self.refit):
             self.best_index_ = self.refit(results)
         else:
@@ -161,7 +169,9 @@ def _branches(estimator: Any, candidates: list[Params], prefix: str) -> list[_Br
                 f"PathSearchCV tunes epinsvm's estimators, not {type(last).__name__}. "
                 "Use GridSearchCV, or PinSVC(tau=0) in place of SVC."
             )
-        members = {number: variant(last, _inner(params, prefix)) for number, params in group.items()}
+        members = {
+            number: variant(last, _inner(params, prefix)) for number, params in group.items()
+        }
         branches.append(_Branch(whole, families(members)))
     return branches
 
@@ -194,7 +204,9 @@ def _results(candidates: list[Params], tables: Mapping[str, Floats]) -> dict[str
         values = [params.get(name) for params in candidates]
         numeric = all(isinstance(value, (int, float, np.number)) for value in values)
         column = np.array(values) if numeric else np.fromiter(values, object, len(values))
-        results[f"param_{name}"] = np.ma.masked_array(column, [name not in params for params in candidates])
+        results[f"param_{name}"] = np.ma.masked_array(
+            column, [name not in params for params in candidates]
+        )
     for name, table in tables.items():
         if name == "unbounded":
             results[name] = table.any(axis=1)

@@ -78,7 +78,9 @@ class CvxpySolver:
             quadratic = cp.sum_squares(X.T @ beta)
         if dual.ridge.any():
             quadratic += dual.ridge @ cp.square(beta)
-        return cp.Problem(cp.Minimize(quadratic / 2 - dual.linear @ beta), [cp.sum(beta) == 0]), beta
+        return cp.Problem(
+            cp.Minimize(quadratic / 2 - dual.linear @ beta), [cp.sum(beta) == 0]
+        ), beta
 
     @cached_property
     def _matrix(self) -> Floats:
@@ -117,7 +119,11 @@ class CvxpySolver:
                 break
             beta[free[first]], free = wall[first], np.delete(free, first)
         beta, before = dual.feasible(beta), dual.objective(rough, outputs)
-        return beta if dual.objective(beta, self._outputs(beta)) >= before - 1e-11 * abs(before) else rough
+        return (
+            beta
+            if dual.objective(beta, self._outputs(beta)) >= before - 1e-11 * abs(before)
+            else rough
+        )
 
     def _newton_step(self, dual: Dual, beta: Floats, free: Indices, intercept: float) -> Floats:
         system = np.ones((len(free) + 1, len(free) + 1))

@@ -11,8 +11,8 @@ from sklearn.base import clone
 
 from epinsvm.arrays import Floats, Indices
 from epinsvm.base import MarginSVC
-from epinsvm.grid import Fold, families
 from epinsvm.confusion import FROM_COUNTS, Confusion
+from epinsvm.grid import Fold, families
 from epinsvm.study.certify import Outcome, final_fit
 from epinsvm.study.contestants import Candidate, base_estimator, candidates
 from epinsvm.study.errors import StudyError

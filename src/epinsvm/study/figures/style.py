@@ -19,7 +19,7 @@ from epinsvm.study.vocabulary import KERNELS, model_label
 WIDTH = 7.2  # Inches: a journal's full text width.
 DASHES = {"linear": (0, (4, 1.6)), "rbf": "-"}
 # Okabe and Ito's palette, then some of Tol's. Markers repeat the distinction for print in grey.
-_COLOURS = "#000000 #009E73 #0072B2 #D55E00 #CC79A7 #E69F00 #56B4E9 #882255 #999933 #332288 #888888 #44AA99".split()
+_COLOURS = ["#000000", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933", "#332288", "#888888", "#44AA99"]
 _MARKERS = "sDo^vPX<>*hp"
 _PAPER_MODELS = ["svm", "pin", "epin", "epin-expm1"]
 
