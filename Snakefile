@@ -1,4 +1,4 @@
-"""Epin-SVM, from the data to the verdict. The settings are in config.yaml."""
+# Epin-SVM, from the data to the verdict. The settings are in config.yaml.
 
 from snakemake.utils import min_version
 

@@ -34,6 +34,26 @@ _GAUSSIAN = {
 }
 _LINEAR = [(10, 10_000), (200, 10_000), ("magic", 19_020), (20, 100_000), (10, 1_000_000)]
 _PEER_PASSES = 3e9  # Values of X that ReHLine may visit in one fit: about five seconds' worth.
+_ROWS = """
+import numpy as np
+random = np.random.RandomState(0)
+X = random.randn({0}, 20)
+y = (X[:, 0] * X[:, 1] > 0) ^ (random.rand({0}) < 0.05)
+"""
+_EVERY_SOLVER = """
+from epinsvm import PinSVC
+PinSVC().fit(X, y)
+PinSVC(1e3, kernel="linear", tol=1e-8).fit(X, y)
+PinSVC(kernel="linear").fit(X.repeat(9, 0), y.repeat(9))
+X = random.randn(1500, 50)
+PinSVC().fit(X, X[:, 0] > 0)
+"""
+_PEAK_MEMORY = """
+import resource
+from epinsvm import PinSVC
+PinSVC(tau=0).fit(X, y)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
 
 
 def search(data: Data) -> Iterator[Row]:
@@ -161,41 +181,18 @@ def predict(data: Data) -> Iterator[Row]:
 
 def start_up(data: Data) -> Iterator[Row]:
     """Whole processes: the import and a first fit, the one-time compilation, and peak memory."""
-    rows = "import numpy as n; r = n.random.RandomState(0); X = r.randn({0}, 20); y = (X[:, 0] * X[:, 1] > 0) ^ (r.rand({0}) < 0.05)"
 
-    def process(code: str, **variables: str) -> str:
-        return subprocess.run(
-            [sys.executable, "-c", code],
-            env=environ | variables,
-            check=True,
-            capture_output=True,
-            text=True,
-        ).stdout
+    def process(rows: int, code: str, **variables: str) -> str:
+        command = [sys.executable, "-c", _ROWS.format(rows) + code]
+        return subprocess.check_output(command, env=environ | variables, text=True)
 
-    ours = rows.format(200) + "; from epinsvm import PinSVC; PinSVC().fit(X, y)"
-    theirs = rows.format(200) + "; from sklearn.svm import SVC; SVC().fit(X, y)"
-    (warm, _), (peer, _) = race(partial(process, ours), partial(process, theirs), budget=20)
+    ours = partial(process, 200, "from epinsvm import PinSVC; PinSVC().fit(X, y)")
+    theirs = partial(process, 200, "from sklearn.svm import SVC; SVC().fit(X, y)")
+    (warm, _), (peer, _) = race(ours, theirs, budget=20)
     yield row("Import and first fit", describe(20), 200, warm, "SVC", peer)
-    everything = (
-        ours
-        + "; PinSVC(1e3, kernel='linear', tol=1e-8).fit(X, y); PinSVC(kernel='linear').fit(X.repeat(9, 0), y.repeat(9))"
-    )
-    everything += "; X = r.randn(1500, 50); PinSVC().fit(X, X[:, 0] > 0)"
     with tempfile.TemporaryDirectory() as empty:
-        ((cold, _),) = race(partial(process, everything, NUMBA_CACHE_DIR=empty), budget=0.1)
+        ((cold, _),) = race(partial(process, 200, _EVERY_SOLVER, NUMBA_CACHE_DIR=empty), budget=0.1)
     yield row("The same, compiling every solver (once)", describe(20), 200, cold, "SVC", peer)
-    large = (
-        rows.format(100_000)
-        + "; from epinsvm import PinSVC; PinSVC(tau=0).fit(X, y); import resource; print(resource.getrusage(0).ru_maxrss)"
-    )
-    ((seconds, kilobytes),) = race(partial(process, large), budget=0.1)
-    yield row(
-        "Import and Gaussian fit, slope 0",
-        describe(20),
-        100_000,
-        seconds,
-        "",
-        np.nan,
-        C=1,
-        megabytes=int(kilobytes) / 1024,
-    )
+    ((seconds, kilobytes),) = race(partial(process, 100_000, _PEAK_MEMORY), budget=0.1)
+    work, megabytes = "Import and Gaussian fit, slope 0", int(kilobytes) / 1024
+    yield row(work, describe(20), 100_000, seconds, "", np.nan, C=1, megabytes=megabytes)

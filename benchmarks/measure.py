@@ -26,7 +26,7 @@ class Data:
         return isinstance(name, int) or name == "wdbc" or self.folder is not None
 
     def rows(self, name: str | int, count: int, unit_range: bool = False) -> tuple[Floats, Floats]:
-        """`count` rows of a UCI set, or generated rows with `name` features and 10% random labels."""
+        """Rows of a UCI set, or generated rows with `name` features and 10% random labels."""
         if isinstance(name, int):
             X, positive = make_classification(
                 count, name, n_informative=name // 2, flip_y=0.1, random_state=1

@@ -53,7 +53,7 @@ def _bounded(family: Family, y: Floats) -> list[tuple[float, float]]:
 
 
 def _clarabel_seconds(family: Family, X: Floats, y: Floats, random: np.random.RandomState) -> float:
-    """One random grid point, stated and solved in the usual way. The Gram matrix is free of charge."""
+    """One random grid point, stated and solved in the usual way. K is free of charge."""
     points = _bounded(family, y)
     C, slope = points[random.randint(len(points))]
     linear = family.estimator.kernel == "linear"
@@ -66,7 +66,7 @@ def _clarabel_seconds(family: Family, X: Floats, y: Floats, random: np.random.Ra
 
 
 def grid_point(data: Data) -> Iterator[Row]:
-    """WDBC's folds at each noise level. Our time includes the Gram matrix and the held-out values."""
+    """WDBC's folds at each noise level. Our time includes K and the held-out values."""
     random = np.random.RandomState(0)
     for kernel, samples in [("linear", 10), ("rbf", 1)]:
         ours, points, theirs, families = 0.0, 0, [], _families(kernel)
@@ -132,7 +132,7 @@ def _run(folder: str, config: dict[str, object], *arguments: str) -> tuple[float
 
 
 def default_run(data: Data) -> Iterator[Row]:
-    """cvxpy is sampled before and after the run, on as many cores, so that both meet the same load."""
+    """cvxpy is sampled before and after the run, on as many cores, to meet the same load."""
     with (
         ProcessPoolExecutor(CORES, get_context("spawn")) as pool,
         tempfile.TemporaryDirectory() as folder,

@@ -91,7 +91,7 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
         """w, for the linear kernel."""
         if self.kernel != "linear" or not hasattr(self, "dual_coef_"):
             raise AttributeError("coef_ exists only after a fit with the linear kernel.")
-        return self._weights.T
+        return np.asarray(self._weights.T)
 
     def _setting(self) -> Setting:
         return Setting(check_number("C", self.C, above=0), self.loss())

@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     run = commands.add_parser(
         "run",
         help="run the study in this folder",
-        description="Run the study in this folder, with its config.yaml if it has one, on all cores.",
+        description="Run the study here on all cores, with config.yaml if there is one.",
         epilog="Further arguments go to Snakemake: epinsvm run --cores 2 --configfile mine.yaml",
         allow_abbrev=False,
     )

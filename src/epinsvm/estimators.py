@@ -1,4 +1,4 @@
-"""The estimators. Each maps its parameters to a loss of u = 1 − y·f(x); `MarginSVC` does the rest."""
+"""The estimators. Each maps its parameters to a loss of u = 1 − y·f(x)."""
 
 import math
 from dataclasses import dataclass
@@ -76,7 +76,7 @@ class InsensitivePinSVC(MarginSVC):
 
 @dataclass(eq=False, repr=False)
 class TruncatedPinSVC(MarginSVC):
-    """The pinball loss, flat below u = −s (Shen, Niu, Qi and Tian 2017). A fit is a local optimum."""
+    """The pinball loss, flat below u = −s (Shen et al. 2017). A fit is a local optimum."""
 
     tau: float = 0.5
     s: float = 0.5

@@ -98,7 +98,7 @@ class Family:
 
 
 def families(candidates: Mapping[int, MarginSVC]) -> list[Family]:
-    """Group numbered candidates, of any of our estimators, by what their kernel matrix depends on."""
+    """Group numbered candidates, of any of our estimators, by their kernel matrix."""
     groups: dict[str, dict[int, MarginSVC]] = {}
     for number, candidate in candidates.items():
         unused = _UNUSED.get(str(candidate.kernel), ())

@@ -76,7 +76,7 @@ class KernelMatrix:
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(self.left.dtype)
+        return np.result_type(self.left.dtype)
 
     @property
     def features(self) -> Matrix | None:

@@ -48,7 +48,7 @@ class Loss:
 
     def __call__(self, u: Floats) -> Floats:
         if self.curvature == 0:
-            return np.maximum(self.cap * u, -self.slope * u)
+            return np.asarray(np.maximum(self.cap * u, -self.slope * u))
         v = np.clip(u / self.curvature, -self.slope, self.cap)
         return np.asarray(v * u - self.curvature * v * v / 2)
 
@@ -121,12 +121,12 @@ class InsensitiveLoss(_SparseLoss):
     """max(u − ε, 0, −slope·u − ε), with ε = `width`."""
 
     def __call__(self, u: Floats) -> Floats:
-        return np.maximum(super().__call__(u) - self.width, 0)
+        return (super().__call__(u) - self.width).clip(min=0)
 
     def rounds(
         self, solve: Solve, y: Floats, costs: Floats, start: Solution | None
     ) -> Iterator[Fit]:
-        """The dual has a kink at β = 0: fix each row's side, solve, and move the rows stuck at 0."""
+        """The dual has a kink at β = 0: fix each row's side, solve, move the rows stuck at 0."""
         short_kink = self.width
         long_kink = -self.width / self.slope if self.slope else -1.0
         zero = np.zeros(len(y))

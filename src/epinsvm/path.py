@@ -85,10 +85,12 @@ def fit_path(solver: Solver, y: Floats, weights: Floats, route: Route) -> PathFi
     """Fit every setting of the route to labels ±1 with positive weights."""
     size = len(route)
     path = PathFit(
-        np.zeros((size, len(y))),
-        *np.full((3, size), np.nan),
-        np.zeros(size, int),
-        np.ones(size, bool),
+        beta=np.zeros((size, len(y))),
+        intercept=np.full(size, np.nan),
+        objective=np.full(size, np.nan),
+        dual_gap=np.full(size, np.nan),
+        iterations=np.zeros(size, int),
+        converged=np.ones(size, bool),
     )
     start, start_C = None, 1.0
     for leg in route.legs:

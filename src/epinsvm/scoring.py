@@ -50,7 +50,7 @@ class Scorer:
         tables: dict[str, Floats] = defaultdict(lambda: np.full(len(unbounded), np.nan))
         if not callable(self.name):
             tables[""] = np.full(len(unbounded), np.nan)  # Even if every candidate is unbounded.
-        for index in np.flatnonzero(~unbounded):
+        for index in np.flatnonzero(~unbounded).tolist():
             model: Any = batch.fitted(index)
             if pipeline is None:
                 _remember(model, rows.X, pair_values[batch.places[index]])
@@ -65,7 +65,7 @@ class Scorer:
 def _remember(model: MarginSVC, X: Any, pair_values: Floats) -> None:
     """Let a scorer's call on the held-out rows reuse the values that the path computed."""
     compute = variant(model, {})._pair_values
-    vars(model)["_pair_values"] = lambda rows: pair_values if rows is X else compute(rows)
+    model.__dict__["_pair_values"] = lambda rows: pair_values if rows is X else compute(rows)
 
 
 def _at_once(name: object, classes: Labels, y: Labels, scores: Floats) -> Floats | None:

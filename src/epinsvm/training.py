@@ -58,9 +58,9 @@ class TrainingSet:
         return cls(X, labels[present], (np.cumsum(present) - 1)[codes], weights, factors)
 
     def pairs(self) -> list[tuple[Indices, Floats, Floats]]:
-        """For each pair of classes: its rows, their labels (+1 for the later class), their weights."""
+        """For each pair of classes: its rows, their labels (+1 for the later one) and weights."""
         weights = self.sample_weight * self.class_weight[self.codes]
-        problems = []
+        problems: list[tuple[Indices, Floats, Floats]] = []
         for first, second in combinations(range(len(self.classes)), 2):
             rows = np.flatnonzero(((self.codes == first) | (self.codes == second)) & (weights > 0))
             problems.append((rows, np.where(self.codes[rows] == second, 1.0, -1.0), weights[rows]))
@@ -107,7 +107,8 @@ class Models:
             which = f" for {unfinished} settings" if len(self.fits.converged) > 1 else ""
             warnings.warn(
                 f"The solver stopped before reaching tol{which}, so the model is not optimal. "
-                "Scale the features (for example with StandardScaler), lower C, or raise max_iter or tol.",
+                "Scale the features (for example with StandardScaler), lower C, "
+                "or raise max_iter or tol.",
                 ConvergenceWarning,
                 stacklevel=4,
             )

@@ -1,3 +1,4 @@
+import os
 import sys
 
 from epinsvm.bundle import ROOT
@@ -9,19 +10,15 @@ try:
 except StudyError as error:
     sys.exit(f"epinsvm: {error}")
 
-PYTHON = sys.executable
+# These change no result. As params, they would rerun every job when they change.
+os.environ.update(EPINSVM_PYTHON=sys.executable, EPINSVM_DOWNLOAD=plan.download_settings)
+
 ENVIRONMENT = str(ROOT / "environment.yml")
-DOWNLOAD = plan.download_settings
 # Every rule runs one module of epinsvm.study. `tee` shows a failure's cause on the console too.
-STEP = "{PYTHON:q} -m epinsvm.study.step {params.job:q} --input {input:q} --output {output:q}"
-LOGGED = " 2>&1 | tee {log:q}"
-
-
-wildcard_constraints:
-    dataset=r"[a-z0-9_-]+",
-    noise=r"[0-9.e-]+",
-    repeats=r"\d+-\d+",
-    kernels=r"[a-z-]+",
+STEP = (
+    '"$EPINSVM_PYTHON" -m epinsvm.study.step {params.job:q}'
+    " --input {input:q} --output {output:q} 2>&1 | tee {log:q}"
+)
 
 
 def job(step, **settings):
@@ -37,10 +34,3 @@ def in_report(figures):
     """The files of some figures, marked for `snakemake --report`."""
     files = plan.figure_files(*figures)
     return [report(file, category="Figures") if file.endswith("png") else file for file in files]
-
-
-rule records:
-    """Without its records in .snakemake, Snakemake cannot tell what is stale, so all is redone."""
-    output:
-        touch(".snakemake/epinsvm-records"),
-    localrule: True

@@ -1,3 +1,17 @@
+wildcard_constraints:
+    dataset=r"[a-z0-9_-]+",
+    noise=r"[0-9.e-]+",
+    repeats=r"\d+-\d+",
+    kernels=r"[a-z-]+",
+
+
+# Without its records in .snakemake, Snakemake cannot tell what is stale, so all is redone.
+rule records:
+    output:
+        touch(".snakemake/epinsvm-records"),
+    localrule: True
+
+
 rule get:
     input:
         rules.records.output,
@@ -14,7 +28,7 @@ rule get:
     message:
         "Getting {wildcards.dataset}"
     shell:
-        STEP + " --untracked {DOWNLOAD:q}" + LOGGED
+        STEP
 
 
 SUMMARIES = expand(rules.get.output.summary, dataset=plan.datasets)
@@ -35,7 +49,7 @@ rule check:
     message:
         "Checking the data sets"
     shell:
-        STEP + LOGGED
+        STEP
 
 
 rule prepare:
@@ -55,4 +69,4 @@ rule prepare:
     message:
         "Splitting {wildcards.dataset}, noise {wildcards.noise}, repeats {wildcards.repeats}"
     shell:
-        STEP + LOGGED
+        STEP

@@ -14,7 +14,7 @@ rule figure1:
     message:
         "Drawing Fig. 1"
     shell:
-        STEP + LOGGED
+        STEP
 
 
 rule summary_figures:
@@ -34,7 +34,7 @@ rule summary_figures:
     message:
         "Drawing accuracy against noise, the surface and the curves"
     shell:
-        STEP + LOGGED
+        STEP
 
 
 rule loss_figures:
@@ -52,4 +52,4 @@ rule loss_figures:
     message:
         "Drawing the losses and their boundaries"
     shell:
-        STEP + LOGGED
+        STEP

@@ -17,7 +17,7 @@ rule fit:
     message:
         "Fitting {wildcards.dataset}, noise {wildcards.noise}, repeats {wildcards.repeats}"
     shell:
-        STEP + LOGGED
+        STEP
 
 
 rule collect:
@@ -38,4 +38,4 @@ rule collect:
     message:
         "Collecting the runs"
     shell:
-        STEP + LOGGED
+        STEP

@@ -14,7 +14,7 @@ rule verdict:
     message:
         "Testing the claims"
     shell:
-        STEP + LOGGED
+        STEP
 
 
 rule rank_figure:
@@ -32,7 +32,7 @@ rule rank_figure:
     message:
         "Drawing the critical-difference diagram"
     shell:
-        STEP + LOGGED
+        STEP
 
 
 rule provenance:
@@ -50,7 +50,7 @@ rule provenance:
     message:
         "Recording the provenance"
     shell:
-        STEP + LOGGED
+        STEP
 
 
 rule report:
@@ -70,4 +70,4 @@ rule report:
     message:
         "Writing the report"
     shell:
-        STEP + LOGGED
+        STEP

@@ -13,7 +13,7 @@ rule table1:
     message:
         "Writing Table 1"
     shell:
-        STEP + LOGGED
+        STEP
 
 
 rule tables:
@@ -32,4 +32,4 @@ rule tables:
     message:
         "Writing the tables of scores"
     shell:
-        STEP + LOGGED
+        STEP

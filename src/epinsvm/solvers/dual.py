@@ -101,7 +101,7 @@ def _slack(
     rising: Floats,
     falling: Floats,
 ) -> tuple[float, float]:
-    largest = 0  # Sizes sort like their bit patterns, and an integer max vectorises.
+    largest = np.int64(0)  # Sizes sort like their bit patterns, and an integer max vectorises.
     for i in range(len(beta)):
         largest = max(largest, np.float64(abs(beta[i])).view(np.int64))
     for i in range(len(beta)):

@@ -215,14 +215,14 @@ def _direction(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats) -> floa
 def _first_sign_change(rows: _Rows) -> tuple[float, int]:
     """How far until a bound variable wants to be free, and which."""
     side, residual, rate, dead_zone = rows.side, rows.residual, rows.residual_rate, rows.dead_zone
-    best = 0
+    best = np.int64(0)
     for i in range(len(side)):
         urgency = -side[i] * rate[i] / max(side[i] * residual[i] + dead_zone[i], 1e-30)
         # An argmax does not vectorise; an integer max with the index in the low bits does.
         best = max(best, (np.float64(urgency).view(np.int64) & ~_INDEX_BITS) | i)
     if best <= _INDEX_BITS:
         return np.inf, -1
-    j = best & _INDEX_BITS
+    j = int(best & _INDEX_BITS)
     return max(side[j] * residual[j] + dead_zone[j], 0.0) / (-side[j] * rate[j]), j
 
 

@@ -94,9 +94,8 @@ def _minimise(
         gradient = smooth - np.append(X.T @ beta, beta.sum())
         direction, solved = _direction(X, band, np.flatnonzero(inside), gradient)
         shift = X @ direction[:-1] + direction[-1]
-        length = _line_search(
-            band, residual, shift, smooth @ direction, direction[:-1] @ direction[:-1]
-        )
+        base, bend = float(smooth @ direction), float(direction[:-1] @ direction[:-1])
+        length = _line_search(band, residual, shift, base, bend)
         plane += length * direction
         residual -= length * shift
         switched = _respond(band, residual, beta, inside)

@@ -15,6 +15,9 @@ class RowCache:
     Nothing is evicted: working sets cycle through the rows, the worst case for evicting.
     """
 
+    _slot: Indices  # Where each row is kept, or −1.
+    _in_order: bool  # Whether the kept rows are the matrix itself.
+
     def __init__(self, gram: KernelMatrix, budget: int) -> None:
         self.gram, self.budget = gram, budget
         self._clear()

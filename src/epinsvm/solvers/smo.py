@@ -32,13 +32,8 @@ def _iterate(
     tol: float,
     max_steps: int,
 ) -> int:
-    gradient, diagonal, rise, fall, pair = (
-        vectors[0],
-        vectors[1],
-        vectors[2],
-        vectors[3],
-        vectors[4],
-    )
+    gradient, diagonal, pair = vectors[0], vectors[1], vectors[2]
+    rise, fall = vectors[3], vectors[4]
     top = -_BLOCKED
     for k in range(len(K)):
         _mark(k, beta, lower, upper, rise, fall)
@@ -110,5 +105,5 @@ def _pick_partner(
 
 
 @helper
-def _bits(value: float) -> np.int32:
+def _bits(value: float | np.float32) -> np.int32:
     return np.float32(value).view(np.int32)

@@ -42,8 +42,9 @@ def final_fit(estimator: Any, split: Split) -> Outcome:
             fast = fitted(solver="auto", tol=estimator.tol / 100)
         if not _difference(fast, model) <= AGREEMENT:
             raise StudyError(
-                f"the solvers disagree on {estimator}: the objective is {model.objective_!r} through "
-                f"cvxpy and {fast.objective_!r} through the fast solver. Please report this."
+                f"the solvers disagree on {estimator}: the objective is {model.objective_!r} "
+                f"through cvxpy and {fast.objective_!r} through the fast solver. "
+                "Please report this."
             )
         evidence = {"solver": "cvxpy", "objective_difference": _difference(fast, model)}
     evidence |= {

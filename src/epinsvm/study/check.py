@@ -15,8 +15,8 @@ def run(inputs: list[Path], outputs: list[Path], test_size: float, folds: int) -
         left = min(rows - positives - held_negative, positives - held_positive)
         if left < folds:
             raise StudyError(
-                f"data set {facts['name']!r}: its {positives} positive and {rows - positives} negative rows "
-                f"leave {max(left, 0)} training rows in a class, too few for {folds} folds. "
-                "Add rows, or lower folds or test_size."
+                f"data set {facts['name']!r}: its {positives} positive and {rows - positives} "
+                f"negative rows leave {max(left, 0)} training rows in a class, too few for "
+                f"{folds} folds. Add rows, or lower folds or test_size."
             )
     outputs[0].touch()

@@ -1,4 +1,4 @@
-"""The paper's seven claims, each with the rule that decides it. The rules never look at the results."""
+"""The paper's seven claims, each with a rule, fixed in advance, that decides it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from epinsvm.study.vocabulary import (
 
 Finding = tuple[bool, str]  # Whether the claim holds, and what was measured.
 _SLOPES: dict[str, Callable[[Any], Any]] = {"epin": np.exp, "epin-expm1": np.expm1}
+_BOTH = ("svm", "pin")
 _HIGH = 0.05  # An accuracy within five points of the best τ's counts as high.
 
 
@@ -30,9 +31,7 @@ class NotTestedError(Exception):
 class Evidence:
     """The results for one reading of the loss and one selection."""
 
-    means: (
-        pd.DataFrame
-    )  # Over repeats, with a row for each data set, noise level, kernel and model.
+    means: pd.DataFrame  # A row for each data set, noise level, kernel and model.
     curves: pd.DataFrame
     reading: str
     noise_kind: str
@@ -45,7 +44,7 @@ class Evidence:
         metric: str = "accuracy",
         dataset: str | None = None,
     ) -> pd.Series:
-        """Epin-SVM's lead over the best rival on each data set. No noise means the paper's three levels."""
+        """Epin-SVM's lead over the best rival on each set. `noise=None` averages all levels."""
         levels = [0, 0.05, 0.1] if noise is None else [noise]
         rows = self._within(self.means, (self.reading, *rivals), levels, dataset)
         if kernel not in set(rows.kernel):
@@ -89,9 +88,8 @@ class Evidence:
 def _counted(leads: pd.Series, rule: Callable[[float, float, float], bool]) -> Finding:
     """`rule` sees the shares of data sets won, level and lost."""
     counts = win_tie_loss(leads)
-    return rule(*(count / len(leads) for count in counts)), "{} ahead, {} level, {} behind".format(
-        *counts
-    )
+    measured = "{} ahead, {} level, {} behind".format(*counts)
+    return rule(*(count / len(leads) for count in counts)), measured
 
 
 def _single(lead: pd.Series, sign: int) -> Finding:
@@ -99,12 +97,11 @@ def _single(lead: pd.Series, sign: int) -> Finding:
 
 
 def _first(evidence: Evidence) -> Finding:
-    wins = win_tie_loss(evidence.lead("linear", 0, ("svm", "pin")))[0]
+    wins = win_tie_loss(evidence.lead("linear", 0, _BOTH))[0]
     leads = evidence.lead("linear", 0)
     losses = win_tie_loss(leads)[2]
-    return wins >= len(
-        leads
-    ) / 2 and not losses, f"ahead of both on {wins} of {len(leads)}, behind Pin-SVM on {losses}"
+    measured = f"ahead of both on {wins} of {len(leads)}, behind Pin-SVM on {losses}"
+    return wins >= len(leads) / 2 and not losses, measured
 
 
 def _high_throughout(evidence: Evidence) -> Finding:
@@ -151,11 +148,11 @@ class Claim(NamedTuple):
     test: Callable[[Evidence], Finding]
 
 
-_BOTH = ("svm", "pin")
 CLAIMS = [
     Claim(
         "1",
-        "Linear, no noise: Epin-SVM beats SVM and Pin-SVM on 4 of 8 sets, and is level with Pin-SVM on the rest.",
+        "Linear, no noise: Epin-SVM beats SVM and Pin-SVM on 4 of 8 sets, "
+        "and is level with Pin-SVM on the rest.",
         "Ahead of both on half of the sets or more, and behind Pin-SVM on none.",
         _first,
     ),
@@ -213,8 +210,8 @@ CLAIMS = [
     Claim(
         "6a",
         "Fig. 1: accuracy is high for all τ from −1 to 1.",
-        "Without noise, on more than half of the curves (one for each set and kernel), every τ has a "
-        "model within 5 points of the best τ.",
+        "Without noise, on more than half of the curves (one for each set and kernel), every τ "
+        "has a model within 5 points of the best τ.",
         _high_throughout,
     ),
     Claim(
@@ -226,8 +223,8 @@ CLAIMS = [
     Claim(
         "7",
         "Theorem: the loss is Bayes-consistent for τ from −1 to 1.",
-        "On a grid of τ and of class probabilities, the expected loss has a minimiser with the sign "
-        "of the Bayes classifier. This needs no data.",
+        "On a grid of τ and of class probabilities, the expected loss has a minimiser with the "
+        "sign of the Bayes classifier. This needs no data.",
         _theorem,
     ),
 ]

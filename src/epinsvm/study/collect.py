@@ -12,17 +12,8 @@ from epinsvm.study.vocabulary import CONFUSION
 
 _RUN_COLUMNS = [
     *RUN_KEY,
-    *(
-        "C",
-        "tau",
-        "gamma",
-        "other_params",
-        "accuracy",
-        "f1",
-        *CONFUSION,
-        "cv_accuracy",
-        "search_accuracy",
-    ),
+    *("C", "tau", "gamma", "other_params"),
+    *("accuracy", "f1", *CONFUSION, "cv_accuracy", "search_accuracy"),
     *("solver", "objective", "dual_gap", "objective_difference", "support_vectors"),
 ]
 
@@ -71,7 +62,7 @@ def run(
 
 
 def _over_repeats(records: list[dict[str, Any]], keys: list[str], axes: list[str]) -> pd.DataFrame:
-    """The mean and sd of test accuracy at each point. One unbounded repeat leaves the point empty."""
+    """The mean and sd of test accuracy at each point; NaN if some repeat is unbounded."""
     groups: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
     for record in records:
         groups.setdefault(tuple(record[key] for key in keys), []).append(record)

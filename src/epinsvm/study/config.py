@@ -45,10 +45,8 @@ def resolve(overrides: Mapping[str, Any]) -> Config:
     points = len(config["grid"]["C"]) * len(config["grid"]["gamma"]) * len(config["grid"]["tau"])
     if points > _MAX_GRID_POINTS:
         raise StudyError(f"grid: {points:,} points are past the limit of {_MAX_GRID_POINTS:,}.")
-    dataset, model = (
-        partial(_dataset, source=config["source"]),
-        partial(_model, grid=config["grid"]),
-    )
+    dataset = partial(_dataset, source=config["source"])
+    model = partial(_model, grid=config["grid"])
     config["datasets"] = values.listed("datasets", given["datasets"], dataset, ", ".join(CATALOGUE))
     config["models"] = values.listed("models", given["models"], model, ", ".join(MODELS))
     for key in ("datasets", "models"):
@@ -173,7 +171,8 @@ def _dataset(key: str, entry: Any, source: str) -> dict[str, Any]:
             )
         if path.stat().st_size > MAX_FILE_BYTES:
             raise StudyError(
-                f"{key}: {path} is past the limit of {MAX_FILE_BYTES >> 20} MB. Use a sample of its rows."
+                f"{key}: {path} is past the limit of {MAX_FILE_BYTES >> 20} MB. "
+                "Use a sample of its rows."
             )
     return dataset
 
@@ -243,8 +242,6 @@ def _contestant(key: str, entry: dict[str, Any]) -> dict[str, Any]:
             f"{key}: {model['name']!r} is the name of a built-in model. Choose another."
         )
     if str(Path.cwd()) not in sys.path:
-        sys.path.insert(
-            0, str(Path.cwd())
-        )  # As in the jobs, a module in the working folder is found.
+        sys.path.insert(0, str(Path.cwd()))  # The jobs find a module in the working folder too.
     base_estimator(model)
     return model

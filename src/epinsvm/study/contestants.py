@@ -43,7 +43,7 @@ def base_estimator(model: Mapping[str, Any]) -> Any:
 def candidates(
     estimator: Any, grid: Mapping[str, Any], shared: Mapping[str, Any], kernel: str
 ) -> list[Candidate]:
-    """Our estimators also search the shared C and γ. Other classifiers have their own grid alone."""
+    """Our estimators also search the shared C and γ. Other classifiers have only their grid."""
     if not isinstance(estimator, MarginSVC):
         return [
             Candidate(params, clone(estimator).set_params(**params))

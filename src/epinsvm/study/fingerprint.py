@@ -24,7 +24,7 @@ def file_digest(path: Path) -> str:
 
 @cache
 def code_digest(*modules: str) -> str:
-    """Covers the modules, all that they import from here or the working folder, and library versions."""
+    """Covers the modules, what they import from here or the working folder, and versions."""
     seen: dict[str, str] = {}
     waiting = list(modules)
     while waiting:

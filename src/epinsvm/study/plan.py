@@ -1,4 +1,4 @@
-"""What the Snakefile needs to know: which jobs and files a config asks for, and each job's settings."""
+"""What the Snakefile needs: the jobs and files that a config asks for, and their settings."""
 
 import hashlib
 import json
@@ -18,10 +18,14 @@ from epinsvm.study.vocabulary import READINGS, TABLE_NUMBERS, main_selection
 
 _SMALL_ROWS = 1000  # Up to here a repeat costs less than starting a job, so jobs take ten.
 _UNKNOWN_ROWS = 5000
-_LIBRARIES = "numpy scipy numba scikit-learn cvxpy clarabel piqp pandas statsmodels matplotlib snakemake ucimlrepo"
+_LIBRARIES = [
+    *("numpy", "scipy", "numba", "scikit-learn", "cvxpy", "clarabel", "piqp"),
+    *("pandas", "statsmodels", "matplotlib", "snakemake", "ucimlrepo"),
+]
 # Outputs that come and go with the config.
 _OPTIONAL = re.compile(
-    r"results/table[34](_test_tuned)?\.(csv|md|tex|html)|figures/(figure1(_noise[0-9.e-]+)?|surface)\.(png|pdf)"
+    r"results/table[34](_test_tuned)?\.(csv|md|tex|html)"
+    r"|figures/(figure1(_noise[0-9.e-]+)?|surface)\.(png|pdf)"
 )
 
 
@@ -85,7 +89,7 @@ class Plan:
 
     def provenance_job(self, wildcards: Any) -> str:
         versions = {"epinsvm": __version__, "python": platform.python_version()}
-        versions |= {library: version(library) for library in _LIBRARIES.split()}
+        versions |= {library: version(library) for library in _LIBRARIES}
         return self.job("provenance", config=self.config, versions=versions)
 
     @cached_property
@@ -208,9 +212,8 @@ class Plan:
             and all(path.stat().st_mtime <= report.stat().st_mtime for path in results)
         ):
             print("", *json.loads(verdict.read_text(encoding="utf-8"))["finding"], sep="\n")
-            print(
-                f"\nReport:  {report.resolve()}\nTables:  {report.parent.resolve()}\nFigures: {Path('figures').resolve()}\n"
-            )
+            print(f"\nReport:  {report.resolve()}\nTables:  {report.parent.resolve()}")
+            print(f"Figures: {Path('figures').resolve()}\n")
 
 
 def _repeats(wildcards: Any) -> list[int]:

@@ -85,7 +85,8 @@ def prepare(
     if counts.min() < 2:
         raise StudyError(
             f"data set {name!r}: at noise {noise:g}, repeat {repeat} has {counts[1]} positive and "
-            f"{counts[0]} negative training rows, too few to cross-validate. Use more rows or another level."
+            f"{counts[0]} negative training rows, too few to cross-validate. "
+            "Use more rows or another level."
         )
     fold = np.empty(counts.sum(), np.intp)
     fold[np.lexsort([random("folds").random(len(fold)), positive[~test]])] = (

@@ -4,13 +4,16 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from epinsvm.bundle import ROOT
 from epinsvm.study.errors import StudyError
 from epinsvm.study.results import RUN_KEY, read_table
 from epinsvm.study.vocabulary import CONFUSION
 
 PUBLISHED = ROOT / "docs" / "published"
-COMPARED = ["C", "tau", "gamma", *CONFUSION]
+_COMPARED = ["C", "tau", "gamma", *CONFUSION]
 _SETTINGS = ("protocol", "noise_kind", "seed", "folds", "test_size")
 _SHOWN = 30
 
@@ -26,49 +29,40 @@ def compare(results: Path, published: Path = PUBLISHED) -> tuple[bool, str]:
     both = mine.merge(theirs, on=RUN_KEY, suffixes=("", "_published"))
     if both.empty:
         return False, "The run shares no data set, noise level and model with the published one."
-    both["differs"] = (
-        both[COMPARED].fillna(0).to_numpy()
-        != both[[f"{c}_published" for c in COMPARED]].fillna(0).to_numpy()
-    ).any(axis=1)
-    scope = f"{len(both):,} runs compared; {len(mine) - len(both):,} of yours are not published, and {len(theirs) - len(both):,} published ones are not in yours."
+    scope = (
+        f"{len(both):,} runs compared; {len(mine) - len(both):,} of yours are not published, "
+        f"and {len(theirs) - len(both):,} published ones are not in yours."
+    )
+    unequal = [both[key].fillna(0) != both[f"{key}_published"].fillna(0) for key in _COMPARED]
+    both["differs"] = np.any(unequal, axis=0)
     if not both.differs.any():
         return True, f"Your run agrees with the published one.\n{scope}"
-    both["published"] = (both.tp_published + both.tn_published) / both[
-        [f"{c}_published" for c in CONFUSION]
-    ].sum(axis=1)
+    headline = f"Your run differs from the published one in {both.differs.sum():,} runs."
+    return False, "\n\n".join([f"{headline}\n{scope}", _cells(both), _causes(results, published)])
+
+
+def _cells(both: pd.DataFrame) -> str:
+    """Where the runs differ, with the largest difference in accuracy first."""
     cells = both.groupby([key for key in RUN_KEY if key != "repeat"], sort=False).agg(
         runs_that_differ=("differs", "sum"),
-        your_accuracy=("accuracy", "mean"),
-        published=("published", "mean"),
+        yours=("accuracy", "mean"),
+        published=("accuracy_published", "mean"),
     )
     cells = cells[cells.runs_that_differ > 0].reset_index()
-    cells = cells.loc[
-        (cells.your_accuracy - cells.published)
-        .abs()
-        .sort_values(ascending=False, kind="stable")
-        .index
-    ]
-    lines = [f"Your run differs from the published one in {both.differs.sum():,} runs.", scope, ""]
-    lines += [
-        cells.head(_SHOWN).to_string(
-            index=False, formatters=dict.fromkeys(["your_accuracy", "published"], "{:.2%}".format)
-        )
-    ]
-    lines += [f"… and {len(cells) - _SHOWN} more cells."] * (len(cells) > _SHOWN)
-    mine_facts, their_facts = (_facts(folder) for folder in (results, published))
-    causes = [
-        f"  {key}: {value} here, {their_facts[key]} published"
-        for key, value in mine_facts.items()
-        if their_facts.get(key, value) != value
-    ]
-    return False, "\n".join(
-        [
-            *lines,
-            "",
-            "What else differs:" if causes else "Settings, data and versions are the same.",
-            *causes,
-        ]
+    cells = cells.iloc[(-(cells.yours - cells.published).abs()).argsort(kind="stable")]
+    percent = dict.fromkeys(["yours", "published"], "{:.2%}".format)
+    table = str(cells.head(_SHOWN).to_string(index=False, formatters=percent))
+    return table + f"\n… and {len(cells) - _SHOWN} more cells." * (len(cells) > _SHOWN)
+
+
+def _causes(results: Path, published: Path) -> str:
+    mine, theirs = _facts(results), _facts(published)
+    causes = "".join(
+        f"\n  {key}: {value} here, {theirs[key]} published"
+        for key, value in mine.items()
+        if theirs.get(key, value) != value
     )
+    return f"What else differs:{causes}" if causes else "Settings, data and versions are the same."
 
 
 def _facts(folder: Path) -> dict[str, Any]:

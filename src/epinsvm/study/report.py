@@ -10,17 +10,20 @@ import yaml
 from epinsvm.study import vocabulary
 
 _CAPTIONS = {
-    "figure1": "Fig. 1. Test accuracy against τ, with C and γ chosen by cross-validation at each τ. "
-    "Bands show one standard deviation over the splits. A gap means that the problem is unbounded.",
+    "figure1": "Fig. 1. Test accuracy against τ, with C and γ chosen by cross-validation at each "
+    "τ. Bands show one standard deviation over the splits. A gap means that the problem is "
+    "unbounded.",
     "ranks": "The critical-difference diagram. A bar joins models that the tests of Friedman and "
-    "Nemenyi cannot tell apart. The labels repeat the verdicts of Wilcoxon's test, which is more sensitive.",
+    "Nemenyi cannot tell apart. The labels repeat the verdicts of Wilcoxon's test, which is "
+    "more sensitive.",
     "noise": "Accuracy against noise, averaged over data sets and splits.",
     "roc": "ROC curves on the test rows, averaged over the splits.",
     "pr": "Precision against recall on the test rows, averaged over the splits.",
     "surface": "Test accuracy over C and τ, averaged over data sets and splits, with γ chosen by "
     "cross-validation. A blank cell is unbounded on some data set.",
     "losses": "The losses, against the margin y·f(x).",
-    "boundaries": "An illustration on two moons, at fixed parameters: each model's boundary before and after labels are flipped.",
+    "boundaries": "An illustration on two moons, at fixed parameters: each model's boundary "
+    "before and after labels are flipped.",
 }
 
 

@@ -1,4 +1,4 @@
-"""The statistical tests, fixed in advance. The unit is the data set, never a repeat or a noise level."""
+"""The statistical tests. Their unit is the data set, never a repeat or a noise level."""
 
 from typing import Any
 
@@ -45,7 +45,7 @@ def against_control(scores: pd.DataFrame, control: str) -> list[dict[str, Any]]:
         model: (scores[model] - scores[control]).to_numpy() for model in scores if model != control
     }
     adjusted = holm([wilcoxon(each) for each in differences.values()])
-    # The smallest p-values possible: every data set on which two models differ favours the same one.
+    # The smallest p-values possible: all data sets on which two models differ favour one.
     floors = holm([wilcoxon(np.abs(each)) for each in differences.values()])
     comparisons = []
     for (model, each), p, floor in zip(differences.items(), adjusted, floors, strict=True):
@@ -81,7 +81,7 @@ def critical_difference(n_models: int, n_datasets: int) -> float:
 
 
 def ranking(scores: pd.DataFrame) -> dict[str, Any]:
-    """Friedman's test and the groups that Nemenyi's cannot tell apart; or why there is no ranking."""
+    """Friedman's test and the groups that Nemenyi's cannot tell apart, or why there are none."""
     n_datasets, n_models = scores.shape
     if n_datasets < MIN_DATASETS:
         return {"why_not": f"A ranking needs {MIN_DATASETS} data sets; this run has {n_datasets}."}
@@ -90,10 +90,8 @@ def ranking(scores: pd.DataFrame) -> dict[str, Any]:
     ranks = scores.round(10).rank(axis=1, ascending=False)
     all_tied = (ranks.nunique(axis=1) == 1).all()
     statistic, p = (0.0, 1.0) if all_tied else stats.friedmanchisquare(*ranks.to_numpy().T)
-    means, reach = (
-        ranks.mean().sort_values(kind="stable"),
-        critical_difference(n_models, n_datasets),
-    )
+    means = ranks.mean().sort_values(kind="stable")
+    reach = critical_difference(n_models, n_datasets)
     groups: list[list[str]] = []
     for start in means:
         group = list(means.index[(means >= start) & ((means < start + reach) | (p >= ALPHA))])

@@ -19,18 +19,13 @@ def main() -> None:
     parser.add_argument("job", type=json.loads)
     parser.add_argument("--input", nargs="*", type=Path, default=[])
     parser.add_argument("--output", nargs="*", type=Path, default=[])
-    parser.add_argument(
-        "--untracked", type=json.loads, default={}, help="settings that change no result"
-    )
     arguments = parser.parse_args()
     gc.disable()  # Collecting during imports costs a fifth of the start-up, and frees nothing.
     module = import_module(f"epinsvm.study.{arguments.job['step']}")
     gc.freeze()
     gc.enable()
     try:
-        module.run(
-            arguments.input, arguments.output, **arguments.job["settings"], **arguments.untracked
-        )
+        module.run(arguments.input, arguments.output, **arguments.job["settings"])
     except StudyError as error:
         sys.exit(f"epinsvm: {error}")
 

@@ -1,4 +1,4 @@
-"""Checks for single config values. Each takes the key, for the message, and returns a clean value."""
+"""Checks for config values. Each takes the key, for the message, and returns a clean value."""
 
 import difflib
 import math
@@ -9,6 +9,7 @@ from typing import Any, NoReturn, TypeVar
 from epinsvm.study.errors import StudyError
 
 Item = TypeVar("Item")
+_WORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "None": None}
 
 
 def refuse(key: str, value: Any, expected: str) -> NoReturn:
@@ -108,12 +109,5 @@ def literal(value: Any) -> Any:
         for kind in (int, float):
             with suppress(ValueError):
                 return kind(value)
-        return {
-            "true": True,
-            "false": False,
-            "null": None,
-            "True": True,
-            "False": False,
-            "None": None,
-        }.get(value, value)
+        return _WORDS.get(value, value)
     return value

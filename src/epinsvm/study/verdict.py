@@ -1,4 +1,4 @@
-"""The step that writes verdict.json: the one record behind the prose, the tables and the diagram."""
+"""The step that writes verdict.json: the one record behind prose, tables and diagram."""
 
 import json
 from pathlib import Path
@@ -8,17 +8,9 @@ import pandas as pd
 
 from epinsvm.study import statistics
 from epinsvm.study.claims import judge
+from epinsvm.study.finding import Record, finding
 from epinsvm.study.results import read_table, relative_gaps
-from epinsvm.study.vocabulary import (
-    CONTROL,
-    KERNELS,
-    READINGS,
-    SELECTIONS,
-    main_selection,
-    model_label,
-)
-
-Record = dict[str, Any]
+from epinsvm.study.vocabulary import CONTROL, main_selection
 
 
 def run(inputs: list[Path], outputs: list[Path], **settings: Any) -> None:
@@ -45,7 +37,7 @@ def verdict(
         "inflation": _inflation(runs),
         "evidence": _evidence(runs),
     }
-    return {"finding": _finding(record)} | record
+    return {"finding": finding(record)} | record
 
 
 def _contest(runs: pd.DataFrame, models: list[str], control: str, test_size: float) -> Record:
@@ -83,97 +75,3 @@ def _evidence(runs: pd.DataFrame) -> Record:
         "largest_difference": float(runs.objective_difference.fillna(0).max()),
         "other_accuracy": int(((checked.accuracy - checked.search_accuracy).abs() > 1e-9).sum()),
     }
-
-
-def _finding(record: Record) -> list[str]:
-    contests = [
-        contest for contest in record["contests"] if contest["selection"] == record["selection"]
-    ]
-    sentences = [
-        _leaders(record, contests),
-        _significance(record, contests),
-        _claims(record),
-        _optimism(record),
-    ]
-    return [sentence for sentence in sentences if sentence]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def _series(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
-def _leaders(record: Record, contests: list[Record]) -> str:
-    parts = []
-    for contest in contests:
-        means = {model: round(100 * mean, 1) for model, mean in contest["means"].items()}
-        best = [model_label(model) for model, mean in means.items() if mean == max(means.values())]
-        if len(best) == len(means) > 1:
-            who = "all models are level"
-        else:
-            who = f"{_series(best)} " + (
-                "scores" if len(means) == 1 else "leads" if len(best) == 1 else "lead"
-            )
-        parts.append(
-            f"{who} with the {KERNELS[contest['kernel']]} kernel ({max(means.values()):.1f}%)"
-        )
-    size = record["size"]
-    literal = " under the literal protocol" * (record["protocol"] == "literal")
-    return (
-        f"In {SELECTIONS[record['selection']]} mean accuracy{literal} over {_count(size['dataset'], 'data set')}, "
-        f"{_count(size['noise'], 'noise level')} and {_count(size['repeat'], 'split')}, {', and '.join(parts)}."
-    )
-
-
-def _significance(record: Record, contests: list[Record]) -> str:
-    if len(record["models"]) == 1:
-        return "With one model, there is nothing to compare."
-    if record["size"]["dataset"] < statistics.MIN_DATASETS:
-        return f"With fewer than {statistics.MIN_DATASETS} data sets, no test can say whether the models differ."
-    control = model_label(record["control"])
-    verdicts: dict[str, list[str]] = {}
-    for contest in contests:
-        for comparison in contest["comparisons"]:
-            name = (
-                f"{model_label(comparison['model'])} with the {KERNELS[contest['kernel']]} kernel"
-            )
-            verdicts.setdefault(comparison["verdict"], []).append(name)
-    unreachable = len(verdicts.get("significance cannot be reached", []))
-    total = sum(map(len, verdicts.values()))
-    if unreachable == total:
-        return (
-            f"The models differ from {control} on too few data sets for significance to be reached."
-        )
-    found = [
-        f"{_series(verdicts[side])} {'is' if len(verdicts[side]) == 1 else 'are'} significantly {side} than {control}"
-        for side in ("better", "worse")
-        if side in verdicts
-    ]
-    caveat = f"; in {unreachable} of {total} comparisons significance cannot be reached" * bool(
-        unreachable
-    )
-    return f"By Wilcoxon's test with Holm's correction, {', while '.join(found) or f'no model differs significantly from {control}'}{caveat}."
-
-
-def _claims(record: Record) -> str:
-    parts = []
-    for reading in READINGS:
-        verdicts = [
-            outcome["verdict"]
-            for claim in record["claims"]
-            for outcome in claim["outcomes"]
-            if (outcome["reading"], outcome["selection"]) == (reading, record["selection"])
-        ]
-        tested = len(verdicts) - verdicts.count("not tested")
-        parts.append(f"{verdicts.count('holds')} of {tested} for {model_label(reading)}")
-    return f"Of the parts of the paper's claims that this run can test, those that hold are {_series(parts)}."
-
-
-def _optimism(record: Record) -> str:
-    low, high = (
-        f"{100 * pick(row['gain'] for row in record['inflation']):.1f}" for pick in (min, max)
-    )
-    return f"Tuning on the test rows adds {low if low == high else f'{low} to {high}'} points to a model's accuracy."

@@ -39,6 +39,7 @@ class Dataset:
 def check_size(rows: int, columns: int) -> None:
     if rows > MAX_ROWS or rows * columns > MAX_VALUES:
         raise StudyError(
-            f"{rows:,} or more rows of {columns:,} columns are past the study's limit of {MAX_ROWS:,} rows "
-            f"and {MAX_VALUES:,} values. Use a sample, or the estimators, which have no such limit."
+            f"{rows:,} or more rows of {columns:,} columns are past the study's limit of "
+            f"{MAX_ROWS:,} rows and {MAX_VALUES:,} values. "
+            "Use a sample, or the estimators, which have no such limit."
         )

@@ -67,7 +67,8 @@ def _cached(
             except Exception as error:  # ucimlrepo lets a dozen kinds of error escape.
                 if pause is None:
                     raise StudyError(
-                        f"the download from {server} failed {len(_PAUSES) + 1} times: {_cause(error, timeout)}. "
+                        f"the download from {server} failed {len(_PAUSES) + 1} times: "
+                        f"{_cause(error, timeout)}. "
                         f"Try again later, set uci_server to a mirror, or {way_out}."
                     ) from error
                 time.sleep(pause)

@@ -79,7 +79,8 @@ def read_excel(path: Path, target: str, sheet: str | None) -> Sheet:
     titles = _readings_with_target(tops, target)
     if len(titles) > 1:
         raise StudyError(
-            f"several sheets have a column {target!r}: {', '.join(titles)}. Add sheet: with one of them."
+            f"several sheets have a column {target!r}: {', '.join(titles)}. "
+            "Add sheet: with one of them."
         )
     width = max(map(len, tops[titles[0]]))
     padded = (row + [""] * (width - len(row)) for row in rows(titles[0]))
@@ -137,7 +138,8 @@ def _sheet(rows: Iterable[list[str]], top: list[list[str]], target: str) -> Shee
     for number, row in zip(numbers, body, strict=True):
         if len(row) < len(names) or any(map(str.strip, row[len(names) :])):
             raise StudyError(
-                f"row {number} has {len(row)} cells, but the header has {len(names)} names. Look for "
-                "a note, a column without a name, or a separator or decimal comma that is not in quotes."
+                f"row {number} has {len(row)} cells, but the header has {len(names)} names. "
+                "Look for a note, a column without a name, or a separator or decimal comma "
+                "that is not in quotes."
             )
     return Sheet(names, list(zip(*(row[: len(names)] for row in body), strict=True)), numbers)

@@ -1,6 +1,7 @@
 """The step that gets one data set from its source, and sums it up for Table 1."""
 
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,9 @@ from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.errors import StudyError
 
 
-def run(
-    inputs: list[Path], outputs: list[Path], dataset: Mapping[str, Any], server: str, timeout: float
-) -> None:
+def run(inputs: list[Path], outputs: list[Path], dataset: Mapping[str, Any]) -> None:
     try:
-        data = load(dataset, server, timeout)
+        data = load(dataset, **json.loads(os.environ["EPINSVM_DOWNLOAD"]))
     except (StudyError, OSError) as error:
         where = f" ({dataset['path']})" if "path" in dataset else ""
         raise StudyError(f"data set {dataset['name']!r}{where}: {error}") from error
@@ -58,5 +57,6 @@ def load(dataset: Mapping[str, Any], server: str = "", timeout: float = 30) -> D
     except StudyError as error:
         way_out = "Delete it to download it again" if source == "uci" else "Restore the original"
         raise StudyError(
-            f"the copy in {place} is not UCI's data set: {error}. {way_out}, or list an edited file with path and target."
+            f"the copy in {place} is not UCI's data set: {error}. "
+            f"{way_out}, or list an edited file with path and target."
         ) from error

@@ -33,7 +33,7 @@ def parse(cell: str, mark: str) -> float | None:
 
 
 def marks_proved(cells: Iterable[str]) -> set[str]:
-    """The decimal marks that some cell needs to be a number: 1,5 proves the comma; 1,500 nothing."""
+    """The decimal marks that some cell needs: 1,5 proves the comma, and 1,500 nothing."""
     proved = set()
     for cell in cells:
         if "." in cell or "," in cell:

@@ -1,4 +1,4 @@
-"""Catalogue sets: read UCI's original files or our CSV copy, and prove the values are the known ones."""
+"""Catalogue sets from UCI's original files or our CSV copy, checked against their digests."""
 
 import io
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""A user's table as a `Dataset`: which columns are numbers, which categories, and which class is positive."""
+"""A user's table as a `Dataset`: its numbers, its categories and its positive class."""
 
 import codecs
 import io
@@ -165,15 +165,16 @@ def _numbers(column: list[str], marks: set[str], where: _Where) -> Floats | None
     for cell, value in values.items():
         if value is None:
             raise StudyError(
-                f"{where.cell(column.index(cell))} is not a number like the rest of its column. Correct it, "
-                f"leave it empty, or add categorical: [{where.name}] if the column holds categories."
+                f"{where.cell(column.index(cell))} is not a number like the rest of its column. "
+                f"Correct it, leave it empty, or add categorical: [{where.name}] if the column "
+                "holds categories."
             )
     if len(readings) > 1 and len(set(readable.values())) == 1:
         for cell, value in readings[","].items():
             if value != values[cell]:
                 raise StudyError(
-                    f"{where.cell(column.index(cell))} could have a decimal mark or a thousands mark. "
-                    'Add decimal: "." or decimal: "," to say which is the decimal mark.'
+                    f"{where.cell(column.index(cell))} could have a decimal mark or a thousands "
+                    'mark. Add decimal: "." or decimal: "," to say which is the decimal mark.'
                 )
     return np.array([values.get(cell, np.nan) for cell in column], float)
 
@@ -182,9 +183,9 @@ def _levels(column: list[str], where: _Where, forced: bool) -> Floats:
     levels = sorted(set(column) - _MISSING)
     if not forced and len(levels) > min(_MAX_LEVELS, max(len(column) / 2, 10)):
         raise StudyError(
-            f"column {where.name!r} has {len(levels):,} different texts in {len(column):,} rows, such as "
-            f"{levels[0]!r}, so it is an identifier, a date or a number with a unit. Add drop: [{where.name}], "
-            f"turn it into numbers, or add categorical: [{where.name}]."
+            f"column {where.name!r} has {len(levels):,} different texts in {len(column):,} rows, "
+            f"such as {levels[0]!r}, so it is an identifier, a date or a number with a unit. "
+            f"Add drop: [{where.name}], turn it into numbers, or add categorical: [{where.name}]."
         )
     codes = {level: code for code, level in enumerate(levels)}
     return np.array([codes.get(cell, np.nan) for cell in column], float)
@@ -211,7 +212,8 @@ def _classes(
     unlabelled = [row for row, key in zip(row_numbers, keys, strict=True) if key in _MISSING]
     if unlabelled:
         raise StudyError(
-            f"{len(unlabelled):,} rows have no label, the first is row {unlabelled[0]}. The labels are {listing}."
+            f"{len(unlabelled):,} rows have no label, the first is row {unlabelled[0]}. "
+            f"The labels are {listing}."
         )
     if len(counts) != 2:
         rarest = row_numbers[keys.index(counts.most_common()[-1][0])]

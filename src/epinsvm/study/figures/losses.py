@@ -20,7 +20,10 @@ _OTHER_LOSSES: dict[str, Callable[[Floats], Floats]] = {
     "LogisticRegression": lambda margin: np.logaddexp(0, -margin),
     "AdaBoostClassifier": lambda margin: np.exp(-margin),
 }
-_CLASSES = [{"color": "#0072B2", "marker": "o"}, {"color": "#E69F00", "marker": "^"}]
+_CLASSES: list[dict[str, Any]] = [
+    {"color": "#0072B2", "marker": "o"},
+    {"color": "#E69F00", "marker": "^"},
+]
 
 
 def run(inputs: list[Path], outputs: list[Path], models: list[Mapping[str, Any]]) -> None:
@@ -47,7 +50,8 @@ def _example(model: Mapping[str, Any]) -> Any:
 
 def _losses(estimators: Mapping[str, Any]) -> Figure:
     figure, (panel,) = style.panels([""])
-    margin, look, drawn = np.linspace(-2, 4, 241), style.looks(estimators), []
+    margin, look = np.linspace(-2, 4, 241), style.looks(estimators)
+    drawn: list[str] = []
     for name, estimator in estimators.items():
         if isinstance(estimator, MarginSVC):
             loss = estimator.loss()(1 - margin)

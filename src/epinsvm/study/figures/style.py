@@ -1,4 +1,4 @@
-"""What all figures share: print size, colours that colour-blind readers can tell apart, and text."""
+"""What all figures share: print size, colours safe for colour-blind readers, and text."""
 
 import math
 import textwrap
@@ -17,9 +17,12 @@ from matplotlib.lines import Line2D
 from epinsvm.study.vocabulary import KERNELS, model_label
 
 WIDTH = 7.2  # Inches: a journal's full text width.
-DASHES = {"linear": (0, (4, 1.6)), "rbf": "-"}
+DASHES: dict[str, Any] = {"linear": (0, (4, 1.6)), "rbf": "-"}
 # Okabe and Ito's palette, then some of Tol's. Markers repeat the distinction for print in grey.
-_COLOURS = ["#000000", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999933", "#332288", "#888888", "#44AA99"]
+_COLOURS = [
+    *("#000000", "#009E73", "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9"),
+    *("#882255", "#999933", "#332288", "#888888", "#44AA99"),
+]
 _MARKERS = "sDo^vPX<>*hp"
 _PAPER_MODELS = ["svm", "pin", "epin", "epin-expm1"]
 
@@ -118,7 +121,7 @@ def save(figure: Figure, name: str, outputs: Iterable[Path]) -> None:
 
 
 def label(text: str, width: int) -> str:
-    """Text wrapped to `width` narrow characters. What no installed font has is spelled as an escape."""
+    """Text wrapped to `width` narrow characters. What no font has is spelled as an escape."""
     text = "".join(
         char if _drawable(char) else char.encode("unicode_escape").decode() for char in text
     )

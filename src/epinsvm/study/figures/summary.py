@@ -24,11 +24,8 @@ _GRID = np.linspace(0, 1, 101)
 
 
 def run(inputs: list[Path], outputs: list[Path], noise_kind: str, protocol: str) -> None:
-    runs, surfaces, decisions = (
-        read_table(inputs[0]),
-        read_table(inputs[1]),
-        read_decisions(inputs[2]),
-    )
+    runs, surfaces = map(read_table, inputs[:2])
+    decisions = read_decisions(inputs[2])
     selection = main_selection(protocol)
     runs = runs[runs.selection == selection]
     lowest = runs[runs.noise == runs.noise.min()]
@@ -61,7 +58,7 @@ def _noise(runs: pd.DataFrame, noise_kind: str, selection: str) -> Figure:
 
 def _true_positive_rate(labels: Floats, values: Floats) -> Floats:
     false_rate, true_rate, _ = roc_curve(labels, values)
-    return np.interp(_GRID, false_rate, true_rate)
+    return np.asarray(np.interp(_GRID, false_rate, true_rate))
 
 
 def _precision(labels: Floats, values: Floats) -> Floats:

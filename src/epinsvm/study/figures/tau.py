@@ -19,8 +19,8 @@ def run(
 ) -> None:
     runs, curves = (table[table.selection == "cv"] for table in map(read_table, inputs))
     for level, path in zip(noise_levels, outputs[::2], strict=True):
-        title = f"Test accuracy against τ at {noise_label(level)} {noise_kind} noise (mean ± sd over the splits)"
-        title += ", literal protocol" * (protocol == "literal")
+        title = f"Test accuracy against τ at {noise_label(level)} {noise_kind} noise"
+        title += " (mean ± sd over the splits)" + ", literal protocol" * (protocol == "literal")
         figure = draw(
             runs[runs.noise == level],
             curves[(curves.noise == level) & curves.model.isin(READINGS)],

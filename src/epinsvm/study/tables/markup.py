@@ -109,7 +109,8 @@ class Table:
         thead, tbody = ("".join(f"<tr>{row}</tr>\n" for row in rows) for rows in (head, body))
         return (
             f'<p class="caption">{html.escape(self.caption)}</p>\n'
-            f'<div class="scroll"><table>\n<thead>{thead}</thead>\n<tbody>{tbody}</tbody></table></div>\n'
+            f'<div class="scroll"><table>\n<thead>{thead}</thead>\n'
+            f"<tbody>{tbody}</tbody></table></div>\n"
         )
 
     def latex(self) -> str:

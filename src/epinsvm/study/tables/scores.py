@@ -45,7 +45,8 @@ def run(
         rows = runs[(runs.kernel == kernel) & (runs.selection == selection)]
         repeats = rows.repeat.nunique()
         sentences = [
-            f"Table {TABLE_NUMBERS[kernel]}. Test scores with the {KERNELS[kernel]} kernel under {noise_kind} noise:",
+            f"Table {TABLE_NUMBERS[kernel]}. Test scores with the {KERNELS[kernel]} kernel",
+            f"under {noise_kind} noise:",
             f"mean ± sd over {repeats} splits, the best in bold."
             if repeats > 1
             else "one split, the best in bold.",
@@ -53,9 +54,10 @@ def run(
             *[_LITERAL] * (protocol == "literal"),
         ]
         if large := [dataset_label(name) for name in rows.dataset[rows.solver == "auto"].unique()]:
+            gap = relative_gaps(rows[rows.solver == "auto"]).max()
             sentences.append(
                 f"Too large for cvxpy, so fitted by the fast solver: {', '.join(large)} "
-                f"(largest relative duality gap {relative_gaps(rows[rows.solver == 'auto']).max():.0e})."
+                f"(largest relative duality gap {gap:.0e})."
             )
         score_table(" ".join(sentences), rows, metrics, fbeta).write(
             outputs[n * each : (n + 1) * each]

@@ -1,0 +1,45 @@
+# Each target first makes .venv from the pinned versions. It needs Python 3.11 or newer.
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
+	--constraint requirements.lock
+
+.PHONY: reproduce test lint benchmark publish lock
+
+reproduce: $(VENV)/.study
+	$(BIN)/snakemake --cores all
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+lint: $(VENV)/.test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+	$(BIN)/mypy
+
+# DATA is a folder with UCI's original files. ONLY picks benchmarks by name.
+benchmark: $(VENV)/.benchmark
+	$(BIN)/python benchmarks/run.py $(ONLY) $(if $(DATA),--data "$(DATA)")
+
+publish: $(VENV)/.study
+	$(BIN)/python docs/publish.py
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras \
+		--no-header --no-annotate pyproject.toml --output-file requirements.lock
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=...")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
+
+$(VENV)/.study: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/.test $(VENV)/.benchmark: $(VENV)/.%: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --editable ".[$*]"
+	touch $@
