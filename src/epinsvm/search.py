@@ -201,7 +201,8 @@ def _results(candidates: list[Params], tables: Mapping[str, Floats]) -> dict[str
     """`cv_results_`, laid out as `GridSearchCV` does."""
     results: dict[str, Any] = {"params": candidates}
     for name in sorted({name for params in candidates for name in params}):
-        values = [params.get(name) for params in candidates]
+        filler = next(params[name] for params in candidates if name in params)
+        values = [params.get(name, filler) for params in candidates]
         numeric = all(isinstance(value, (int, float, np.number)) for value in values)
         column = np.array(values) if numeric else np.fromiter(values, object, len(values))
         results[f"param_{name}"] = np.ma.masked_array(

@@ -175,6 +175,11 @@ def _advance(
         for k in range(f):
             rows.beta[uint64(factor.free[k])] += length * factor.step[k]
         if leaving >= 0:
+            if length == 0:
+                # Rounding can send a variable straight back to the bound that it just left.
+                # A little more room there keeps it from doing so for ever.
+                j = factor.free[leaving]
+                rows.residual[j] += side * rows.dead_zone[j] / 8
             _bind(K, rows, factor, scalars, leaving, side)
         else:
             start = rows.upper[entering] if rows.side[entering] > 0 else rows.lower[entering]

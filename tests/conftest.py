@@ -1,0 +1,16 @@
+import pytest
+from uci_server import UciServer
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def uci(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with UciServer() as server:
+        yield server

@@ -1,0 +1,78 @@
+"""What only a process of its own can show: imports, the compiled cache, and Ctrl-C."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import epinsvm
+
+FIT = """
+import sys
+import numpy as np
+from epinsvm import EpinSVC, PathSearchCV, PinSVC
+X = np.random.RandomState(0).randn(60, 3)
+print(PinSVC().fit(X, X[:, 0] > 0).objective_)
+"""
+
+
+def start(code, **environment):
+    command = [sys.executable, "-c", code]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, env=os.environ | environment, **pipes)
+
+
+def output(process):
+    printed, errors = process.communicate(timeout=200)
+    assert process.returncode == 0, errors
+    return printed.strip()
+
+
+def test_a_fit_loads_nothing_of_the_study():
+    code = FIT + "print({'snakemake', 'cvxpy', 'matplotlib'} & set(sys.modules))"
+    assert output(start(code)).endswith("set()")
+
+
+def test_four_processes_on_a_cold_cache_and_one_without_any_agree(tmp_path):
+    # Files where Numba would make its folders stop root too, which permissions would not.
+    package = tmp_path / "epinsvm"
+    shutil.copytree(
+        Path(epinsvm.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for blocker in (
+        package / "__pycache__",
+        package / "solvers" / "__pycache__",
+        tmp_path / "home",
+    ):
+        blocker.touch()
+    nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "home"))
+    processes = [start(FIT, NUMBA_CACHE_DIR=str(tmp_path / "cache")) for _ in range(4)]
+    processes.append(start(FIT, PYTHONPATH=str(tmp_path), **nowhere))
+    assert len({output(process) for process in processes}) == 1
+    assert not list(package.rglob("*.nbi"))
+
+
+def test_ctrl_c_stops_a_long_fit():
+    process = start(
+        FIT
+        + """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+X = np.random.RandomState(0).randn(300_000, 20)
+y = np.arange(len(X)) % 2
+PinSVC().fit(X[:1500], y[:1500])
+print("fitting", flush=True)
+PinSVC(C=1000).fit(X, y)  # This would take hours.
+"""
+    )
+    try:
+        while process.stdout.readline() not in ("fitting\n", ""):
+            pass
+        time.sleep(1)
+        process.send_signal(signal.SIGINT)
+        assert "KeyboardInterrupt" in process.communicate(timeout=30)[1]
+    finally:
+        process.kill()

@@ -1,0 +1,96 @@
+"""The catalogue from each source. The real ucimlrepo client talks to a loopback server."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer
+from uci_server import OTHER_ID, original_files
+
+from epinsvm.bundle import ROOT
+from epinsvm.study.data import download, originals
+from epinsvm.study.data.catalogue import DIGESTS
+from epinsvm.study.data.get import load
+from epinsvm.study.errors import StudyError
+
+BUNDLED = sorted(path.stem for path in (ROOT / "data" / "bundled").glob("*.csv"))
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(folder, monkeypatch):
+    monkeypatch.setattr(download, "_PAUSES", (0, 0))
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_every_source_gives_the_same_values(name, folder, uci):
+    for file, text in original_files(name).items():
+        (folder / file).write_bytes(text.replace("\n", "\r\n").encode())
+    for source in ("bundled", "folder", "uci"):
+        dataset = load({"name": name, "source": source, "folder": folder}, uci.address)
+        assert dataset.digest == DIGESTS[name]
+    assert DIGESTS[name] in (ROOT / "data" / "bundled" / "README.md").read_text()
+
+
+def test_bundled_data_match_their_definitions():
+    rules = {
+        "monks1": lambda a: (a[0] == a[1]) | (a[4] == 1),
+        "monks2": lambda a: (a == 1).sum(axis=0) == 2,
+        "monks3": lambda a: (a[4] == 3) & (a[3] == 1) | (a[4] != 4) & (a[1] != 3),
+    }
+    for name, rule in rules.items():
+        dataset = load({"name": name, "source": "bundled"})
+        assert len(np.unique(dataset.X, axis=0)) == 432
+        assert np.array_equal(rule(dataset.X.T), dataset.positive)
+    X, benign = load_breast_cancer(return_X_y=True)
+    assert originals.verified("wdbc", X, benign == 0).digest == DIGESTS["wdbc"]
+
+
+def test_clouds_class_is_its_block(monkeypatch):
+    monkeypatch.setattr(originals, "verified", lambda key, rows, positive: (len(rows), positive))
+    row = "  1.0000 -2.5 " * 5
+    text = f"From: a mail of exactly ten words that holds no data\n\n{row}\n{row}\n; next\n{row}\n"
+    assert originals.from_originals("cloud", lambda _: text.encode()) == (3, [True, True, False])
+
+
+@pytest.mark.parametrize(
+    ("name", "path"), [("haberman", "/api"), ("haberman", "/table"), ("monks1", ".zip")]
+)
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("502", "answered 502"),
+        ("stall", "timed out"),
+        ("truncated", "cut short"),
+        ("html", "web page"),
+    ],
+)
+def test_a_failure_is_retried_then_named(name, path, fault, cause, folder, uci):
+    entry, timeout = {"name": name, "source": "uci"}, 0.2 if fault == "stall" else 30
+    uci.faulty_path, uci.faults = path, [fault] * 4
+    with pytest.raises(StudyError, match=f"failed 3 times: .*{cause}.*uci_server.*source"):
+        load(entry, uci.address, timeout)
+    assert not list(folder.rglob("*.*")) and uci.faults == [fault]
+    assert load(entry, uci.address, 1).digest == DIGESTS[name]
+
+
+@pytest.mark.parametrize("name", ["haberman", "monks2"])
+def test_changed_data_are_refused(name, folder, uci):
+    uci.faults = ["changed"] * 9
+    with pytest.raises(StudyError, match="values have changed"):
+        load({"name": name, "source": "uci"}, uci.address)
+    assert not list(folder.rglob("*.*"))
+
+
+def test_the_cache_works_offline_and_is_checked(uci):
+    entry = {"name": "haberman", "source": "uci"}
+    load(entry, uci.address)
+    uci.requests.clear()
+    assert load(entry, uci.address).digest == DIGESTS["haberman"] and not uci.requests
+    cached = download.CACHE / "haberman.csv"
+    cached.write_text(cached.read_text()[:500])
+    with pytest.raises(StudyError, match="Delete it"):
+        load(entry, uci.address)
+
+
+def test_any_other_set_by_its_id(uci):
+    dataset = load({"name": "other", "source": "uci", "uci_id": OTHER_ID}, uci.address)
+    assert dataset.X.shape == (60, 2) and list(dataset.categorical) == [False, True]
+    assert (dataset.positive_label, dataset.positive.sum()) == ("yes", 20)
