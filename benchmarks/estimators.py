@@ -56,6 +56,11 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 
 
+def compile_solvers() -> None:
+    """So that no timing includes the one-time compilation, or loading its result."""
+    exec(_ROWS.format(200) + _EVERY_SOLVER, {})
+
+
 def search(data: Data) -> Iterator[Row]:
     for name, size in [("wdbc", 500), (20, 500), ("spambase", 1000), ("magic", 2000), (20, 2000)]:
         if not data.has(name):

@@ -44,6 +44,7 @@ def main() -> None:
             [sys.executable, *sys.argv],
             os.environ | dict.fromkeys(_THREAD_LIMITS, "1"),
         )
+    estimators.compile_solvers()
     cores = psutil.Process().cpu_affinity()
     for name in arguments.names or BENCHMARKS:
         # scikit-learn-intelex ignores the thread limits, so side-by-side timings get one core.

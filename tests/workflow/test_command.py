@@ -43,7 +43,7 @@ def test_too_few_rows_stop_the_run_before_any_fit(folder):
         folder, TINY | {"datasets": ["haberman", {"name": "few", "path": "few.csv", "target": "y"}]}
     )
     printed = run(folder, "tables", fails=True)
-    assert "'few': its 3 positive and 20 negative rows" in printed
+    assert "'few' (few.csv): its 3 positive and 20 negative rows" in printed
     assert "Traceback" not in printed and not jobs(printed)["Fitting"]
 
 

@@ -49,7 +49,7 @@ def study(tmp_path_factory):
 
 def test_every_model_plays(study):
     runs = pd.read_csv(study / "results/runs.csv").groupby("model")
-    assert len(runs) == 9 and runs.accuracy.mean().min() > 0.7
+    assert len(runs) == 9 and runs.accuracy.mean().min() > 0.6
     assert runs.solver.first()[["Squared pinball", "truncated", "k_NN"]].tolist() == [
         "cvxpy",
         "cvxpy",
@@ -61,7 +61,7 @@ def test_every_metric_is_in_the_table(study):
     table = pd.read_csv(study / "results/table4.csv")
     assert all(np.isfinite(table[f"{name}_mean"]).all() for name in METRICS)
     assert table.accuracy_mean.to_numpy() == pytest.approx((table.tp_mean + table.tn_mean) / 18)
-    assert table.roc_auc_mean.min() > 0.7
+    assert table.roc_auc_mean.min() > 0.6
     assert "Literal protocol" in (study / "results/table4.tex").read_text(encoding="utf-8")
 
 

@@ -75,6 +75,10 @@ def test_a_data_file_or_the_solvers_code_refits(checkout, name, text):
         assert checkout.would_run()["Fitting"] == 1
 
 
+def test_one_change_does_not_hide_another(checkout):
+    assert checkout.would_run(datasets=[OWN, "haberman"], seed=1)["Fitting"] == 2
+
+
 def test_a_plot_is_only_redrawn(checkout):
     with checkout.appended("src/epinsvm/study/figures/style.py", "WIDTH = 6\n"):
         assert checkout.would_run() == {"Drawing": 1}

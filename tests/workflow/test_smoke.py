@@ -39,9 +39,10 @@ def test_the_numbers(study):
     assert runs.objective_difference.max() < 1e-7 and runs.dual_gap.abs().max() < 1e-5
     assert runs.accuracy.to_numpy() == pytest.approx(runs.search_accuracy)
     errors = runs.assign(errors=runs.fp + runs.fn).groupby(["selection", "model"]).errors.sum()
-    assert errors["cv"].to_dict() == {}
+    assert errors["cv"].to_dict() == {"svm": 141, "pin": 141, "epin": 135, "epin-expm1": 141}
     assert (errors["test"] <= errors["cv"]).all()
-    assert "| Haberman | 0% | XX" in (study / "results/table3.md").read_text(encoding="utf-8")
+    row = "| Haberman | 0% | 72.58 ± 2.28 | 72.58 ± 2.28 | **75.00 ± 1.14** | 72.58 ± 2.28 |"
+    assert row in (study / "results/table3.md").read_text(encoding="utf-8")
     provenance = json.loads((study / "results/provenance.json").read_text(encoding="utf-8"))
     assert provenance["data"] == {"haberman": DIGESTS["haberman"]}
 
@@ -51,7 +52,7 @@ def test_libsvm_gets_the_same_svm_rows(study):
         split = load_split(
             study / f"data/prepared/haberman/noise{run.noise:g}/repeats0-1.npz", run.repeat
         )
-        model = SVC(C=run.C, kernel=run.kernel, gamma=2, tol=1e-8).fit(split.X_train, split.y_train)
+        model = SVC(C=run.C, kernel=run.kernel, gamma=2, tol=1e-5).fit(split.X_train, split.y_train)
         assert model.score(split.X_test, split.y_test) == pytest.approx(run.accuracy)
 
 

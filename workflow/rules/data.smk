@@ -12,6 +12,9 @@ rule records:
     localrule: True
 
 
+# It goes first and takes every core, so that bad data stop the run before any fit. An input
+# would do that too, but then a new data set would refit the others; and behind an ancient()
+# input, Snakemake overlooks changed params.
 rule get:
     input:
         rules.records.output,
@@ -20,9 +23,11 @@ rule get:
         summary="data/prepared/{dataset}/summary.json",
     log:
         "logs/get/{dataset}.log",
+    priority: 1
     localrule: True  # Compute nodes often have no network.
     conda:
         ENVIRONMENT
+    threads: 1024
     params:
         job=plan.get_job,
     message:
@@ -34,29 +39,9 @@ rule get:
 SUMMARIES = expand(rules.get.output.summary, dataset=plan.datasets)
 
 
-rule check:
-    input:
-        SUMMARIES,
-    output:
-        "data/prepared/checked",
-    log:
-        "logs/check.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        job=from_config("check", "test_size", "folds"),
-    message:
-        "Checking the data sets"
-    shell:
-        STEP
-
-
 rule prepare:
     input:
         rules.get.output.arrays,
-        # Waits for the check of all data sets, yet a new data set does not make it run again.
-        ancient(rules.check.output),
     output:
         "data/prepared/{dataset}/noise{noise}/repeats{repeats}.npz",
     log:

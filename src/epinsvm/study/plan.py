@@ -51,9 +51,9 @@ class Plan:
     def get_job(self, wildcards: Any) -> str:
         # The content counts, not the time: a copied or unpacked file can be older than its results.
         dataset = self.datasets[wildcards.dataset]
-        return self.job(
-            "data.get", [file_digest(path) for path in data_files(dataset)], dataset=dataset
-        )
+        digests = [file_digest(path) for path in data_files(dataset)]
+        shared = {key: self.config[key] for key in ("test_size", "folds")}
+        return self.job("data.get", digests, dataset=dataset, **shared)
 
     def prepare_job(self, wildcards: Any) -> str:
         shared = {
@@ -228,7 +228,7 @@ def _level_name(level: float) -> str:
 
 def _folder_name(name: str) -> str:
     """Users' names never reach a path or a command unchanged, unless they are harmless."""
-    if re.fullmatch(r"[a-z0-9]+", name) and name != "checked":
+    if re.fullmatch(r"[a-z0-9]+", name):
         return name
     return "_".join(
         [*re.findall(r"[a-z0-9]+", name.lower()), hashlib.sha256(name.encode()).hexdigest()[:8]]

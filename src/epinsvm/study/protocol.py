@@ -44,7 +44,19 @@ def seed_for(*names: object) -> int:
     return int.from_bytes(hashlib.sha256(json.dumps(names).encode()).digest()[:4])
 
 
-def held_out_counts(rows: int, positives: int, test_size: float) -> tuple[int, int]:
+def check_splittable(dataset: Dataset, test_size: float, folds: int) -> None:
+    rows, positives = len(dataset.X), int(dataset.positive.sum())
+    held_negative, held_positive = _held_out_counts(rows, positives, test_size)
+    left = min(rows - positives - held_negative, positives - held_positive)
+    if left < folds:
+        raise StudyError(
+            f"its {positives} positive and {rows - positives} negative rows leave {max(left, 0)} "
+            f"training rows in a class, too few for {folds} folds. "
+            "Add rows, or lower folds or test_size."
+        )
+
+
+def _held_out_counts(rows: int, positives: int, test_size: float) -> tuple[int, int]:
     """How many negative and positive rows a stratified split holds out: at least one of each."""
     total = max(math.ceil(round(test_size * rows, 9)), 2)
     positive = min(max(round(total * positives / rows), 1), total - 1)
@@ -98,7 +110,7 @@ def prepare(
 
 def _held_out(positive: Mask, test_size: float, random: np.random.RandomState) -> Mask:
     order, test = random.permutation(len(positive)), np.zeros(len(positive), bool)
-    for label, count in enumerate(held_out_counts(len(positive), int(positive.sum()), test_size)):
+    for label, count in enumerate(_held_out_counts(len(positive), int(positive.sum()), test_size)):
         test[order[positive[order] == label][:count]] = True
     return test
 

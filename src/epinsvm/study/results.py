@@ -17,7 +17,6 @@ def read_table(path: Path) -> pd.DataFrame:
         dtype={"dataset": str, "model": str},
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
 
 

@@ -11,11 +11,19 @@ from epinsvm.study.data import download, originals
 from epinsvm.study.data.catalogue import CATALOGUE
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.errors import StudyError
+from epinsvm.study.protocol import check_splittable
 
 
-def run(inputs: list[Path], outputs: list[Path], dataset: Mapping[str, Any]) -> None:
+def run(
+    inputs: list[Path],
+    outputs: list[Path],
+    dataset: Mapping[str, Any],
+    test_size: float,
+    folds: int,
+) -> None:
     try:
         data = load(dataset, **json.loads(os.environ["EPINSVM_DOWNLOAD"]))
+        check_splittable(data, test_size, folds)
     except (StudyError, OSError) as error:
         where = f" ({dataset['path']})" if "path" in dataset else ""
         raise StudyError(f"data set {dataset['name']!r}{where}: {error}") from error
