@@ -19,6 +19,7 @@ from measure import Data, Row, race, row
 
 from epinsvm.arrays import Floats
 from epinsvm.grid import Family, Fold
+from epinsvm.losses import slope_limit
 from epinsvm.study.config import resolve
 from epinsvm.study.contestants import base_estimator, candidates
 from epinsvm.study.data.get import load
@@ -48,7 +49,7 @@ def _families(kernel: str) -> list[Family]:
 
 
 def _bounded(family: Family, y: Floats) -> list[tuple[float, float]]:
-    limit = family.route.settings[0].loss.slope_limit(y, np.ones(len(y)))
+    limit = slope_limit(y, np.ones(len(y)))
     return [(C, loss.slope) for C, loss in family.route.settings if loss.slope > limit]
 
 

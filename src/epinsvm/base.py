@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from epinsvm.arrays import Floats, Labels, Matrix
 from epinsvm.kernels import KERNELS, Kernel, KernelMatrix
-from epinsvm.losses import Loss
+from epinsvm.losses import Loss, slope_limit
 from epinsvm.path import PathFit, Route, Setting, Solver, fit_path
 from epinsvm.solvers.fast import FastSolver
 from epinsvm.training import (
@@ -69,7 +69,9 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
         setting = self._setting()
         models = self._fit_route(self._training_set(X, y, sample_weight), Route([setting]))
         if models.unbounded[0]:
-            limit = max(setting.loss.slope_limit(*pair[1:]) for pair in models.training.pairs())
+            limit = setting.loss.cap * max(
+                slope_limit(*pair[1:]) for pair in models.training.pairs()
+            )
             raise UnboundedError(
                 f"The problem is unbounded: the slope {setting.loss.slope:.4g} must be above "
                 f"{limit:.4g}, minus the ratio of the classes' weights. Raise tau, or use "

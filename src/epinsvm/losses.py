@@ -57,11 +57,6 @@ class Loss:
         """Whether a change of slope or C only moves the dual's box, along a straight line."""
         return type(self) is Loss and self.curvature == 0
 
-    def slope_limit(self, y: Floats, costs: Floats) -> float:
-        """The slope at and below which the primal has no minimum on these rows."""
-        lighter, heavier = sorted([costs @ (y > 0), costs @ (y < 0)])
-        return float(-self.cap * lighter / heavier * (1 - 1e-12))
-
     def dual(self, y: Floats, costs: Floats) -> Dual:
         """The dual for labels ±1, where each row's loss counts `costs` times."""
         below, above = self.slope * costs, self.cap * costs
@@ -183,6 +178,12 @@ class TruncatedLoss(_SparseLoss):
             if not (self.slope and moved.any()):
                 return
             flat = flat ^ moved
+
+
+def slope_limit(y: Floats, weights: Floats) -> float:
+    """The ratio of slope to cap at and below which the primal has no minimum on these rows."""
+    lighter, heavier = sorted([weights @ (y > 0), weights @ (y < 0)])
+    return float(-lighter / heavier * (1 - 1e-12))
 
 
 def _boxed(y: Floats, linear: Floats, below: Floats, above: Floats, ridge: Floats) -> Dual:

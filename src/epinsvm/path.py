@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
-from epinsvm.losses import Loss
-from epinsvm.solvers.dual import Dual, Solution
+from epinsvm.losses import Loss, slope_limit
+from epinsvm.solvers.dual import Dual, Solution, Stops
 
 _SWEEP_FROM = 4  # With fewer slopes, SMO crosses the gaps faster than pivots do.
 
@@ -22,7 +22,7 @@ class Setting(NamedTuple):
 
 class Solver(Protocol):
     def solve(self, dual: Dual, start: Solution | None = None) -> Solution: ...
-    def sweep(self, first: Dual, last: Dual, stops: Floats) -> tuple[Floats, Floats] | None: ...
+    def sweep(self, first: Dual, last: Dual, stops: Stops) -> bool: ...
 
 
 class _Leg(NamedTuple):
@@ -92,19 +92,18 @@ def fit_path(solver: Solver, y: Floats, weights: Floats, route: Route) -> PathFi
         iterations=np.zeros(size, int),
         converged=np.ones(size, bool),
     )
-    start, start_C = None, 1.0
+    start, start_C, limit = None, 1.0, slope_limit(y, weights)
     for leg in route.legs:
         C, loss = route.settings[leg.places[0]]
         costs = C * weights
         places, slopes = leg
         if min(slopes[0], slopes[-1]) < 0:
-            bounded = slopes > loss.slope_limit(y, weights)
+            bounded = slopes > loss.cap * limit
             places, slopes = places[bounded], slopes[bounded]
         if loss.is_pinball and len(places) >= _SWEEP_FROM:
             first, last = (route.settings[places[end]].loss.dual(y, costs) for end in (0, -1))
-            swept = solver.sweep(first, last, (slopes - slopes[0]) / (slopes[-1] - slopes[0]))
-            if swept:
-                path.beta[places], path.intercept[places] = swept
+            shares = (slopes - slopes[0]) / (slopes[-1] - slopes[0])
+            if solver.sweep(first, last, Stops(shares, places, path.beta, path.intercept)):
                 continue
         for place in places:
             loss = route.settings[place].loss

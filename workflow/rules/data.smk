@@ -23,7 +23,7 @@ rule get:
         summary="data/prepared/{dataset}/summary.json",
     log:
         "logs/get/{dataset}.log",
-    priority: 1
+    priority: 2
     localrule: True  # Compute nodes often have no network.
     conda:
         ENVIRONMENT
@@ -46,6 +46,7 @@ rule prepare:
         "data/prepared/{dataset}/noise{noise}/repeats{repeats}.npz",
     log:
         "logs/prepare/{dataset}/noise{noise}/repeats{repeats}.log",
+    priority: 1  # With every fit ready, the scheduler starts the largest first.
     localrule: True
     conda:
         ENVIRONMENT

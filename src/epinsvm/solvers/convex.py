@@ -10,7 +10,7 @@ import psutil
 
 from epinsvm.arrays import Floats, Indices
 from epinsvm.kernels import KernelMatrix
-from epinsvm.solvers.dual import Dual, Solution
+from epinsvm.solvers.dual import Dual, Solution, Stops
 
 _BYTES_PER_ENTRY = 200  # Measured: cvxpy copies the quadratic form many times over.
 _FINEST_TOL = 1e-6  # On a nearly singular K, a gap of 1e-13 can leave this KKT violation.
@@ -65,8 +65,9 @@ class CvxpySolver:
             )
         return min(found, key=lambda attempt: attempt[0])[1]
 
-    def sweep(self, first: Dual, last: Dual, stops: Floats) -> None:
+    def sweep(self, first: Dual, last: Dual, stops: Stops) -> bool:
         """cvxpy solves each point on its own."""
+        return False
 
     def problem(self, dual: Dual) -> tuple[cp.Problem, cp.Variable]:
         # As bounds, the box costs PIQP nothing; as constraints, three quarters of its time.

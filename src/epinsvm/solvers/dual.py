@@ -90,6 +90,15 @@ class Solution(NamedTuple):
         return Solution(self.beta * factor, self.outputs * factor)
 
 
+class Stops(NamedTuple):
+    """Points on the way from one dual to another, and where to write their β and b."""
+
+    shares: Floats  # Ascending, and the last is 1.
+    places: Indices  # The rows of the two arrays below.
+    beta: Floats
+    intercept: Floats
+
+
 @compiled
 def _slack(
     linear: Floats,

@@ -9,7 +9,7 @@ from sklearn.utils.extmath import row_norms
 from epinsvm.arrays import Floats, Indices
 from epinsvm.kernels import KernelMatrix
 from epinsvm.solvers.decomposition import decompose
-from epinsvm.solvers.dual import Dual, Solution
+from epinsvm.solvers.dual import Dual, Solution, Stops
 from epinsvm.solvers.homotopy import Homotopy
 from epinsvm.solvers.newton import newton
 from epinsvm.solvers.row_cache import RowCache
@@ -17,7 +17,6 @@ from epinsvm.solvers.row_cache import RowCache
 _NEWTON_ROWS = 600
 _NEWTON_STEPS = 1000
 _SINGLE_PRECISION_TOL = 1e-4
-_END = np.ones(1)
 
 
 class FastSolver:
@@ -27,7 +26,7 @@ class FastSolver:
         self.gram, self.tol, self.budget = gram, tol, budget
         self.n = n = gram.shape[0]
         self.max_iter = max_iter if max_iter >= 0 else max(20_000_000, 500 * n)
-        # The homotopy holds K, its factor and, for a loss with curvature, K with the ridge.
+        # The homotopy adds a copy of K, and a factor.
         self.can_follow = 3 * 8 * n * n <= budget and n < 1 << 16
         single = gram.single_precision() if tol >= _SINGLE_PRECISION_TOL else None
         self._cache = RowCache(single or gram, budget)
@@ -52,24 +51,23 @@ class FastSolver:
             solution = _better(dual, solution, newton(X, dual, cold, self.tol, newton_steps))
         return solution
 
-    def sweep(self, first: Dual, last: Dual, stops: Floats) -> tuple[Floats, Floats] | None:
-        """β and b at shares of the way between two boxes; None if they need solving one by one."""
+    def sweep(self, first: Dual, last: Dual, stops: Stops) -> bool:
+        """Solve the stops between two boxes. False means that they need solving one by one."""
         if not self.can_follow:
-            return None
+            return False
         K, limit = self._double_precision(), min(self.max_iter, self._pivot_limit)
         if self._sweeping is None:
             solution = self.solve(first)
             self._sweeping = Homotopy(K, first, solution.beta, solution.outputs, self.tol)
         path, self._sweeping = self._sweeping, None
-        found = path.follow(first, _END, limit) and path.follow(last, stops, limit)
+        found = path.follow(first, limit) and path.follow(last, limit, stops)
         if not found or not last.violation(path.beta, K @ path.beta) < self.tol:
-            return None
+            return False
         self._sweeping = path
-        betas, intercepts = found
-        for stop in np.flatnonzero(np.isnan(intercepts)):
-            dual = first.towards(last, stops[stop])
-            intercepts[stop] = dual.intercept(betas[stop], K @ betas[stop])
-        return found
+        for stop in np.isnan(stops.intercept[stops.places]).nonzero()[0]:
+            place, dual = stops.places[stop], first.towards(last, stops.shares[stop])
+            stops.intercept[place] = dual.intercept(stops.beta[place], K @ stops.beta[place])
+        return True
 
     def _descend(self, dual: Dual, start: Solution, spent: int = 0) -> Solution:
         """SMO, until it converges or has cost as much as the homotopy would."""
@@ -94,11 +92,10 @@ class FastSolver:
     def _finish(self, dual: Dual, rough: Solution) -> Solution:
         """Pivot to the exact optimum, which SMO nears slowly if K is ill-conditioned."""
         K = self._double_precision()
-        ridged = K + np.diag(dual.ridge) if dual.ridge.any() else K
-        path = Homotopy(ridged, dual, rough.beta, rough.outputs, self.tol)
+        path = Homotopy(K, dual, rough.beta, rough.outputs, self.tol)
         limit = min(self.max_iter - rough.iterations, self._pivot_limit)
         for _ in range(5):  # Each further pass removes the rounding errors of the last.
-            if path.follow(dual, _END, limit - path.pivots) is None:
+            if not path.follow(dual, limit - path.pivots):
                 break
             beta = dual.feasible(path.beta)
             outputs = K @ beta

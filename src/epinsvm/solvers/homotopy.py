@@ -16,7 +16,7 @@ from numba import uint64
 
 from epinsvm.arrays import Floats, Indices
 from epinsvm.jit import compiled, helper
-from epinsvm.solvers.dual import Dual
+from epinsvm.solvers.dual import Dual, Stops
 
 _INDEX_BITS = (1 << 16) - 1
 _PIVOT_FLOOR = 1e-13  # Relative to ρ. It lets a singular direction run to a bound.
@@ -56,24 +56,28 @@ class _Factor(NamedTuple):
 
 
 class Homotopy:
-    """The optimum of a moving dual over one matrix K, which includes the dual's ridge."""
+    """The optimum of a moving dual over one matrix K. The dual's ridge stays as it is."""
 
     def __init__(self, K: Floats, dual: Dual, beta: Floats, outputs: Floats, tol: float) -> None:
         n = len(K)
-        self.K = K
-        self.rows = rows = _Rows(*np.zeros((len(_Rows._fields), n)))
-        self.factor = _Factor(np.zeros((n + 4, n + 4)), np.zeros(n, np.intp), *np.zeros((5, n + 4)))
+        self.K = _aligned_zeros(n, n)
+        self.K[:, :n] = K
+        self.K[np.diag_indices(n)] += dual.ridge
+        self.rows = rows = _Rows(*_aligned_zeros(len(_Rows._fields), n)[:, :n])
+        R, vectors = _aligned_zeros(n + 4, n + 4), _aligned_zeros(5, n + 4)
+        self.factor = _Factor(R, np.zeros(n, np.intp), *vectors)
         self.scalars = np.zeros(7)
+        self._end = Stops(np.ones(1), np.zeros(1, np.intp), np.empty((1, n)), np.empty(1))
         slack = dual.slack(beta, outputs)
         rows.side[:] = np.where(slack.free, 0, np.where(np.isfinite(slack.rising), -1, 1))
         rows.beta[:], rows.lower[:], rows.upper[:] = beta, dual.lower, dual.upper
         # Unequal dead zones break the ties of repeated rows, which could make pivots cycle.
         rows.dead_zone[:] = min(1e-9, tol / 8) * (1 - 0.5 * (np.arange(n) * 0.618033988749895 % 1))
         self.scalars[_INTERCEPT] = dual.intercept(beta, outputs)
-        self.scalars[_SHIFT] = K.diagonal().max() or 1.0
+        self.scalars[_SHIFT] = self.K.diagonal().max() or 1.0
         free = np.flatnonzero(rows.side == 0)
         for start in range(0, len(free), 64):
-            _admit(K, rows, self.factor, self.scalars, free[start : start + 64])
+            _admit(self.K, rows, self.factor, self.scalars, free[start : start + 64])
 
     @property
     def beta(self) -> Floats:
@@ -83,22 +87,29 @@ class Homotopy:
     def pivots(self) -> int:
         return int(self.scalars[_PIVOTS])
 
-    def follow(self, target: Dual, stops: Floats, max_pivots: int) -> tuple[Floats, Floats] | None:
-        """Move to `target`, and return β and b at each stop; or None after too many pivots.
+    def follow(self, target: Dual, max_pivots: int, stops: Stops | None = None) -> bool:
+        """Move to `target`. False means too many pivots, and then the object is spent.
 
-        Stops are ascending shares of the way, and the last is 1. Where no variable is strictly
-        free, b is not unique and comes back as NaN. After None, the object is spent.
+        At a stop where no variable is strictly free, b is not unique and is recorded as NaN.
         """
-        betas, intercepts = np.empty((len(stops), len(self.K))), np.empty(len(stops))
+        stops = stops or self._end
         state = (self.K, self.rows, self.factor, self.scalars)
         limit = self.pivots + max_pivots
         _aim(*state, target.linear, target.lower, target.upper)
-        while not _advance(*state, stops, betas, intercepts, limit):
+        while not _advance(*state, *stops, limit):
             if self.pivots >= limit:
-                return None
-        self.rows.beta[:] = betas[-1].clip(target.lower, target.upper)
+                return False
+        stops.beta[stops.places[-1]].clip(target.lower, target.upper, out=self.rows.beta)
         self.rows.lower[:], self.rows.upper[:] = target.lower, target.upper
-        return betas, intercepts
+        return True
+
+
+def _aligned_zeros(rows: int, columns: int) -> Floats:
+    """A matrix whose rows are padded to whole cache lines, since reading K bounds the speed."""
+    width = (columns + 7) & ~7
+    space = np.zeros(rows * width + 8)
+    start = -space.ctypes.data // 8 % 8
+    return space[start : start + rows * width].reshape(rows, width)
 
 
 @compiled
@@ -127,12 +138,12 @@ def _aim(
         rows.bound_rate[i] = rate * abs(rows.side[i])
         sum_rate += rows.bound_rate[i] + rows.beta[i]
     for i in range(n):
-        residual = linear[i] - scalars[_INTERCEPT] - _dot(K[i], rows.beta)
+        residual = linear[i] - scalars[_INTERCEPT] - _dot(rows.beta, K[i])
         excess = residual - min(max(residual, -rows.dead_zone[i]), rows.dead_zone[i])
         if rows.side[i] * excess > 0:
             excess = 0.0
         rows.residual[i] = residual - excess
-        rows.drive[i] = excess - _dot(K[i], rows.bound_rate)
+        rows.drive[i] = excess - _dot(rows.bound_rate, K[i])
     for k in range(f):
         factor.ones[k] = 1.0
         factor.drive[k] = rows.drive[factor.free[k]]
@@ -148,6 +159,7 @@ def _advance(
     factor: _Factor,
     scalars: Floats,
     stops: Floats,
+    places: Indices,
     betas: Floats,
     intercepts: Floats,
     pivot_limit: int,
@@ -163,8 +175,9 @@ def _advance(
             ahead = stops[stop] - time
             if ahead > length:
                 break
-            pinned = _record(rows, factor, f, stops[stop], ahead, betas[stop])
-            intercepts[stop] = scalars[_INTERCEPT] + ahead * intercept_rate if pinned else np.nan
+            place = places[stop]
+            pinned = _record(rows, factor, f, stops[stop], ahead, betas[place])
+            intercepts[place] = scalars[_INTERCEPT] + ahead * intercept_rate if pinned else np.nan
             scalars[_NEXT_STOP] += 1
         if scalars[_NEXT_STOP] == len(stops):
             scalars[_INTERCEPT] += (1 - time) * intercept_rate
@@ -212,7 +225,7 @@ def _direction(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats) -> floa
     for k in range(f):
         rows.dense_step[uint64(factor.free[k])] = step[k]
     for i in range(n):
-        rate[i] = rate[i] - _dot(K[i], rows.dense_step) if rows.side[i] != 0 else 0.0
+        rate[i] = rate[i] - _dot(rows.dense_step, K[i]) if rows.side[i] != 0 else 0.0
     return intercept_rate
 
 
@@ -299,7 +312,7 @@ def _bind(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats, k: int, side
     scalars[_SUM_RATE] += rate
     if rate != 0:
         _add_multiple(-rate, K[j], rows.drive)
-        _add_multiple(rate * scalars[_SHIFT], factor.ones[:f], factor.drive)
+        _add_multiple(rate * scalars[_SHIFT], factor.ones, factor.drive[:f])
         for i in range(k + 1):
             factor.drive[i] -= rate * factor.R[i, k]
     _remove_column(factor, f, k)
@@ -385,6 +398,7 @@ def _subtract_rows(K: Floats, which: Indices, weights: Floats, out: Floats) -> N
 
 @helper
 def _dot(x: Floats, y: Floats) -> float:
+    """Over the length of x. y may be padded."""
     total = 0.0
     for i in range(len(x)):
         total += x[i] * y[i]
@@ -393,5 +407,5 @@ def _dot(x: Floats, y: Floats) -> float:
 
 @helper
 def _add_multiple(factor: float, x: Floats, out: Floats) -> None:
-    for i in range(len(x)):
+    for i in range(len(out)):
         out[i] += factor * x[i]
