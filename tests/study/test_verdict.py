@@ -76,9 +76,9 @@ def outcomes(record, reading):
 def test_a_known_winner(folder):
     runs, record = made_up({"epin": 0.04, "svm": -0.02})
     leaders, significance, _, optimism = record["finding"]
-    assert "Epin-SVM (e^τ) leads with the linear kernel (85.2%)" in leaders
-    assert "(e^τ) with the Gaussian kernel are significantly better than Pin-SVM" in significance
-    assert "SVM with the Gaussian kernel are significantly worse" in significance
+    assert "Epin-SVM (e^τ) leads in the linear table (85.2%)" in leaders
+    assert "(e^τ) in the Gaussian table are significantly better than Pin-SVM" in significance
+    assert "SVM in the Gaussian table are significantly worse" in significance
     assert "adds 2.0 points" in optimism
     assert bold_models(runs) == {"epin"}
     labels = diagram_labels(record)
@@ -93,7 +93,7 @@ def test_a_known_winner(folder):
 def test_all_ties(folder):
     runs, record = made_up({})
     assert record["finding"][0].count("all models are level") == 2
-    assert "too few data sets to reach significance" in record["finding"][1]
+    assert "No comparison with Pin-SVM can reach significance" in record["finding"][1]
     assert bold_models(runs) == set(MODELS)
     assert all(label.endswith("2.50") and "better" not in label for label in diagram_labels(record))
     assert record["contests"][0]["ranking"]["groups"] == [MODELS]

@@ -39,7 +39,7 @@ def _leaders(record: Record, contests: list[Record]) -> str:
             who = "all models are level"
         else:
             who = f"{_series(best)} lead{'s' * (len(best) == 1)}"
-        parts.append(f"{who} with the {KERNELS[contest['kernel']]} kernel ({top:.1f}%)")
+        parts.append(f"{who} in the {KERNELS[contest['kernel']]} table ({top:.1f}%)")
     nouns = {"dataset": "data set", "noise": "noise level", "repeat": "split"}
     size = _series([_count(record["size"][key], noun) for key, noun in nouns.items()])
     literal = " under the literal protocol" * (record["protocol"] == "literal")
@@ -57,12 +57,15 @@ def _significance(record: Record, contests: list[Record]) -> str:
     control, verdicts = model_label(record["control"]), defaultdict(list)
     for contest in contests:
         for row in contest["comparisons"]:
-            name = f"{model_label(row['model'])} with the {KERNELS[contest['kernel']]} kernel"
+            name = f"{model_label(row['model'])} in the {KERNELS[contest['kernel']]} table"
             verdicts[row["verdict"]].append(name)
     unreachable = len(verdicts["significance cannot be reached"])
     total = sum(map(len, verdicts.values()))
     if unreachable == total:
-        return f"The models differ from {control} on too few data sets to reach significance."
+        return (
+            f"No comparison with {control} can reach significance: after Holm's correction, "
+            "that takes more data sets on which the models differ."
+        )
     found = ", while ".join(
         f"{_series(names)} {'are' if names[1:] else 'is'} significantly {side} than {control}"
         for side in ("better", "worse")

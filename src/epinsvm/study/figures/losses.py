@@ -70,7 +70,8 @@ def _losses(estimators: Mapping[str, Any]) -> Figure:
 
 def _boundaries(estimators: Mapping[str, Any]) -> Figure:
     X, clean = make_moons(160, noise=0.18, random_state=0)
-    flipped = np.random.RandomState(0).permutation(len(X)) < _FLIPPED * len(X)
+    # With the moons' own seed, the flips would all land in one place.
+    flipped = np.random.RandomState(1).permutation(len(X)) < _FLIPPED * len(X)
     noisy = clean ^ flipped
     across, up = np.meshgrid(np.linspace(-1.6, 2.6, 90), np.linspace(-1.1, 1.6, 70))
     plane = np.column_stack([across.ravel(), up.ravel()])
@@ -97,6 +98,6 @@ def _boundaries(estimators: Mapping[str, Any]) -> Figure:
         figure,
         "Decision boundaries on two moons",
         handles,
-        ["clean labels", f"{_FLIPPED:.0%} of the labels flipped, as shown"],
+        ["clean labels", f"{_FLIPPED:.0%} flipped, as shown"],
     )
     return figure
