@@ -51,6 +51,8 @@ def _noise(runs: pd.DataFrame, noise_kind: str, selection: str) -> Figure:
         means = 100 * runs[runs.kernel == kernel].pivot_table("accuracy", "noise", "model")
         for model in models:
             panel.plot(100 * means.index, means[model], markersize=4, **look[model])
+        if len(means) == 1:
+            panel.set_xticks(100 * means.index)
         panel.set(xlabel=f"{noise_kind.capitalize()} noise (%)", ylabel="Mean test accuracy (%)")
     style.legend(figure, f"Accuracy against noise, {selection}", models)
     return figure
