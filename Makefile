@@ -24,7 +24,7 @@ lint: $(VENV)/.test
 benchmark: $(VENV)/.benchmark
 	$(BIN)/python benchmarks/run.py $(ONLY) $(if $(DATA),--data "$(DATA)")
 
-publish: $(VENV)/.study
+publish: reproduce
 	$(BIN)/python docs/publish.py
 
 lock: $(BIN)/uv

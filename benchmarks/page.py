@@ -20,20 +20,7 @@ _SECTIONS = {
 
 
 def write_page() -> None:
-    table = pd.read_csv(MEASURED).reindex(
-        columns=[
-            "benchmark",
-            "work",
-            "data",
-            "rows",
-            "C",
-            "seconds",
-            "peer",
-            "peer_seconds",
-            "excess",
-            "megabytes",
-        ]
-    )
+    table = pd.read_csv(MEASURED)
     table["ratio"] = table.peer_seconds / table.seconds
     page = DOCS / "performance.md"
     text = page.read_text(encoding="utf-8").partition(_MARK)[0] + _MARK
@@ -66,7 +53,9 @@ def _markdown(rows: pd.DataFrame) -> str:
         "excess": ("Objective", "{:+.0e}".format),
         "megabytes": ("Peak MB", "{:,.0f}".format),
     }
-    columns = {key: value for key, value in columns.items() if rows[key].notna().any()}
+    columns = {
+        key: value for key, value in columns.items() if key in rows.dropna(axis=1, how="all")
+    }
     lines = [[title for title, _ in columns.values()], ["---"] * len(columns)]
     lines += [
         ["" if pd.isna(row[key]) else show(row[key]) for key, (_, show) in columns.items()]

@@ -22,6 +22,7 @@ from epinsvm.grid import Family, Fold
 from epinsvm.losses import slope_limit
 from epinsvm.study.config import resolve
 from epinsvm.study.contestants import base_estimator, candidates
+from epinsvm.study.data.catalogue import CATALOGUE
 from epinsvm.study.data.get import load
 from epinsvm.study.fit import Contest
 from epinsvm.study.protocol import Split, prepare
@@ -108,17 +109,8 @@ def _cvxpy_core_seconds(seed: int) -> float:
 def _run(folder: str, config: dict[str, object], *arguments: str) -> tuple[float, float]:
     """Seconds for `epinsvm run`, and the peak megabytes of its largest process."""
     Path(folder, "config.yaml").write_text(json.dumps(config))
-    command = [
-        sys.executable,
-        "-c",
-        "from epinsvm.cli import main; main()",
-        "run",
-        "--cores",
-        str(CORES),
-        "--quiet",
-        "all",
-        *arguments,
-    ]
+    program = Path(sys.executable).with_name("epinsvm")
+    command = [program, "run", "--cores", str(CORES), "--quiet", "all", *arguments]
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     while process.poll() is None:
@@ -132,8 +124,18 @@ def _run(folder: str, config: dict[str, object], *arguments: str) -> tuple[float
     return time.perf_counter() - started, peak / 2**20
 
 
+def _alone(work: str, data: str, rows: int, seconds: float, megabytes: float) -> Row:
+    return row(work, data, rows, seconds, "", np.nan, megabytes=megabytes)
+
+
+def _fresh_run(config: dict[str, object], *arguments: str) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        return _run(folder, config, *arguments)
+
+
 def default_run(data: Data) -> Iterator[Row]:
     """cvxpy is sampled before and after the run, on as many cores, to meet the same load."""
+    size = "8 sets, 240 cells", 569
     with (
         ProcessPoolExecutor(CORES, get_context("spawn")) as pool,
         tempfile.TemporaryDirectory() as folder,
@@ -141,67 +143,33 @@ def default_run(data: Data) -> Iterator[Row]:
         estimates = list(pool.map(_cvxpy_core_seconds, range(CORES)))
         seconds, megabytes = _run(folder, {})
         estimates += pool.map(_cvxpy_core_seconds, range(CORES, 2 * CORES))
-        yield row(
-            "The default study",
-            "8 sets, 240 cells",
-            569,
-            seconds,
-            "cvxpy (Clarabel), estimated",
-            np.mean(estimates) / CORES,
-            megabytes=megabytes,
-        )
-        seconds, megabytes = min(_run(folder, {}, "--dry-run") for _ in range(3))
-        yield row(
-            "A dry run with nothing to do",
-            "8 sets, 240 cells",
-            569,
-            seconds,
-            "",
-            np.nan,
-            megabytes=megabytes,
-        )
+        peer = "cvxpy (Clarabel), estimated", np.mean(estimates) / CORES
+        yield row("The default study", *size, seconds, *peer, megabytes=megabytes)
+        extras = _run(folder, {}, "--forcerun", "verdict", "summary_figures", "loss_figures")
+        yield _alone("Of that: the report, its tests and its figures", *size, *extras)
+        dry = min(_run(folder, {}, "--dry-run") for _ in range(3))
+        yield _alone("A dry run with nothing to do", *size, *dry)
 
 
 def growth(data: Data) -> Iterator[Row]:
+    config = {"models": ["epin"], "kernels": ["linear"], "grid": {"C": [0.5, 8], "tau": [0]}}
     for repeats in (10, 100):
-        config = {
-            "repeats": repeats,
-            "models": ["epin"],
-            "kernels": ["linear"],
-            "grid": {"C": [0.5, 8], "tau": [0]},
-        }
-        with tempfile.TemporaryDirectory() as folder:
-            seconds, megabytes = _run(folder, config)
-        yield row(
-            "A study on a two-point grid",
-            f"8 sets, {24 * repeats:,} cells",
-            569,
-            seconds,
-            "",
-            np.nan,
-            megabytes=megabytes,
+        measured = _fresh_run(config | {"repeats": repeats})
+        yield _alone(
+            "A study on a two-point grid", f"8 sets, {24 * repeats:,} cells", 569, *measured
         )
 
 
 def larger_sets(data: Data) -> Iterator[Row]:
-    for name, rows, config in [
-        ("cloud", 2048, {"repeats": 10}),
-        ("spambase", 4601, {"repeats": 1}),
-    ]:
-        if data.folder:
-            with tempfile.TemporaryDirectory() as folder:
-                seconds, megabytes = _run(
-                    folder, config | {"datasets": [name], "source": str(data.folder.resolve())}
-                )
-            cells = f"{name.title()}, {3 * config['repeats']} cells"
-            yield row(
-                "The study on one larger set", cells, rows, seconds, "", np.nan, megabytes=megabytes
-            )
+    if not data.folder:
+        return
+    for name, repeats, levels in [("cloud", 10, [0, 0.05, 0.1]), ("spambase", 1, [0, 0.1])]:
+        config = {"datasets": [name], "repeats": repeats, "noise_levels": levels}
+        measured = _fresh_run(config | {"source": str(data.folder.resolve())})
+        cells = f"{name.title()}, {repeats * len(levels)} cells"
+        yield _alone("The whole grid on one larger set", cells, CATALOGUE[name].rows, *measured)
 
 
 def extended(data: Data) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        seconds, megabytes = _run(folder, {}, "--preset", "extended")
-    yield row(
-        "The extended preset", "8 sets, 160 cells", 569, seconds, "", np.nan, megabytes=megabytes
-    )
+    measured = _fresh_run({}, "--preset", "extended")
+    yield _alone("The extended preset", "8 sets, 160 cells", 569, *measured)

@@ -140,5 +140,5 @@ def test_a_bad_file_is_refused_with_the_cause(read, content, options, message):
 
 def test_too_many_rows_are_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 10)
-    with pytest.raises(StudyError, match="11 or more rows .* limit"):
+    with pytest.raises(StudyError, match=r"11 or more rows .* limit"):
         read(text())

@@ -70,7 +70,8 @@ def test_the_report_is_one_valid_page(study):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_a_browser_loads_the_report(study, tmp_path):
-    probe = "<script>onload = () => document.title = [...document.images].filter(i => i.naturalWidth).length</script>"
+    drawn = "[...document.images].filter(image => image.naturalWidth).length"
+    probe = f"<script>onload = () => document.title = {drawn}</script>"
     page = tmp_path / "page.html"
     page.write_bytes((study / "results/report.html").read_bytes() + probe.encode())
     flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]

@@ -1,0 +1,59 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+
+import pandas as pd
+import pytest
+import yaml
+from commands import ROOT, code_blocks
+
+from epinsvm import __version__
+from epinsvm.study.config import resolve
+from epinsvm.study.published import PUBLISHED
+
+PAGES = [
+    str(path.relative_to(ROOT))
+    for pattern in ("README*.md", "docs/*.md", "data/bundled/*.md")
+    for path in sorted(ROOT.glob(pattern))
+]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if code_blocks(page, "python")])
+def test_python_examples_run(page, capsys):
+    code = "\n".join(code_blocks(page, "python"))
+    exec(code, {"__name__": __name__})
+    assert len(capsys.readouterr().out.splitlines()) >= code.count("print(")
+
+
+@pytest.mark.parametrize("block", code_blocks("docs/configuration.md", "yaml"))
+def test_config_examples_are_valid(block, folder):
+    (folder / "trial.csv").touch()
+    ((key, entries),) = yaml.safe_load(block).items()
+    assert resolve({key: entries})[key][-1]["name"] == entries[-1]["name"]
+
+
+@pytest.mark.parametrize("preset", sorted(ROOT.glob("workflow/presets/*")), ids=lambda p: p.stem)
+def test_presets_are_valid_and_documented(preset, folder):
+    resolve(yaml.safe_load(preset.read_bytes()))
+    assert f"`{preset.stem}`" in (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    for file, anchor in re.findall(r'(?:\]\(|src=")(?!https:)([^)"#]*)#?([^)"]*)', text):
+        target = (ROOT / page).parent / file if file else ROOT / page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [each.lower().replace("'", "").replace(" ", "-") for each in headings]
+
+
+def test_the_published_run_is_the_whole_default_study():
+    runs = pd.read_csv(PUBLISHED / "runs.csv")
+    assert len(runs) == 8 * 3 * 10 * 2 * 4 * 2 and set(runs.solver) == {"cvxpy"}
+    assert runs.objective_difference.max() < 1e-5
+
+
+def test_the_citation_has_this_version():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_bytes())["version"] == __version__
