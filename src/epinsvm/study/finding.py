@@ -77,15 +77,19 @@ def _significance(record: Record, contests: list[Record]) -> str:
     return f"By Wilcoxon's test with Holm's correction, {found}."
 
 
+def _verdicts(record: Record, reading: str, selection: str) -> list[str]:
+    return [
+        outcome["verdict"]
+        for claim in record["claims"]
+        for outcome in claim["outcomes"]
+        if (outcome["reading"], outcome["selection"]) == (reading, selection)
+    ]
+
+
 def _claims(record: Record) -> str:
     parts = []
     for reading in READINGS:
-        verdicts = [
-            outcome["verdict"]
-            for claim in record["claims"]
-            for outcome in claim["outcomes"]
-            if (outcome["reading"], outcome["selection"]) == (reading, record["selection"])
-        ]
+        verdicts = _verdicts(record, reading, record["selection"])
         tested = len(verdicts) - verdicts.count("not tested")
         parts.append(f"{verdicts.count('holds')} of {tested} hold for {model_label(reading)}")
     return f"Of the parts of the paper's claims that this run can test, {_series(parts)}."
@@ -94,4 +98,9 @@ def _claims(record: Record) -> str:
 def _optimism(record: Record) -> str:
     gains = [100 * row["gain"] for row in record["inflation"]]
     span = " to ".join(dict.fromkeys(f"{pick(gains):.1f}" for pick in (min, max)))
-    return f"Tuning on the test rows adds {span} points to a model's accuracy."
+    reported, tuned = (
+        [str(_verdicts(record, reading, selection).count("holds")) for reading in READINGS]
+        for selection in (record["selection"], "test")
+    )
+    counts = f", and turns those counts into {_series(tuned)}" * (tuned != reported)
+    return f"Tuning on the test rows adds {span} points to a model's accuracy{counts}."
