@@ -1,18 +1,21 @@
 """Confusion counts and the scores that follow from them, for many models at once."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from epinsvm.arrays import Floats, Mask
 
+Counts = NDArray[Any]
+
 
 class Confusion(NamedTuple):
-    tp: Floats
-    fp: Floats
-    fn: Floats
-    tn: Floats
+    tp: Counts
+    fp: Counts
+    fn: Counts
+    tn: Counts
 
     @classmethod
     def of(cls, positive: Mask, predicted: Mask) -> "Confusion":
