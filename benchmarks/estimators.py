@@ -1,6 +1,5 @@
 """The estimators and the search beside their peers."""
 
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -11,7 +10,7 @@ from os import environ
 from typing import Any
 
 import numpy as np
-from measure import Data, Row, describe, gaussian_primal, primal, race, row
+from measure import Data, Row, describe, gaussian_primal, peak_megabytes, primal, race, row
 from sklearn import svm
 from sklearn.model_selection import GridSearchCV
 
@@ -47,12 +46,6 @@ PinSVC(1e3, kernel="linear", tol=1e-8).fit(X, y)
 PinSVC(kernel="linear").fit(X.repeat(9, 0), y.repeat(9))
 X = random.randn(1500, 50)
 PinSVC().fit(X, X[:, 0] > 0)
-"""
-_PEAK_MEMORY = """
-import resource
-from epinsvm import PinSVC
-PinSVC(tau=0).fit(X, y)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 
 
@@ -187,9 +180,9 @@ def predict(data: Data) -> Iterator[Row]:
 def start_up(data: Data) -> Iterator[Row]:
     """Whole processes: the import and a first fit, the one-time compilation, and peak memory."""
 
-    def process(rows: int, code: str, **variables: str) -> str:
+    def process(rows: int, code: str, **variables: str) -> float:
         command = [sys.executable, "-c", _ROWS.format(rows) + code]
-        return subprocess.check_output(command, env=environ | variables, text=True)
+        return peak_megabytes(command, env=environ | variables)
 
     ours = partial(process, 200, "from epinsvm import PinSVC; PinSVC().fit(X, y)")
     theirs = partial(process, 200, "from sklearn.svm import SVC; SVC().fit(X, y)")
@@ -198,6 +191,7 @@ def start_up(data: Data) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as empty:
         ((cold, _),) = race(partial(process, 200, _EVERY_SOLVER, NUMBA_CACHE_DIR=empty), budget=0.1)
     yield row("The same, compiling every solver (once)", describe(20), 200, cold, "SVC", peer)
-    ((seconds, kilobytes),) = race(partial(process, 100_000, _PEAK_MEMORY), budget=0.1)
-    work, megabytes = "Import and Gaussian fit, slope 0", int(kilobytes) / 1024
+    large = partial(process, 100_000, "from epinsvm import PinSVC; PinSVC(tau=0).fit(X, y)")
+    ((seconds, megabytes),) = race(large, budget=0.1)
+    work = "Import and Gaussian fit, slope 0"
     yield row(work, describe(20), 100_000, seconds, "", np.nan, C=1, megabytes=megabytes)

@@ -1,11 +1,15 @@
 """What the benchmarks share: data, timing, and objectives computed outside the solvers."""
 
+import re
+import subprocess
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 from sklearn.datasets import make_classification
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
@@ -66,6 +70,19 @@ def race(*contenders: Callable[[], Any], budget: float = 2.0) -> list[tuple[floa
                 best[place] = min(best[place][0], seconds), result
                 spent[place] += seconds
     return best
+
+
+def peak_megabytes(command: list[Any], **options: Any) -> float:
+    """Run a command. Returns the high-water mark of its largest process, as Linux records it."""
+    process, kilobytes = psutil.Popen(command, stdout=subprocess.DEVNULL, **options), 0
+    while True:
+        with suppress(psutil.TimeoutExpired):
+            assert process.wait(timeout=0.25) == 0
+            return kilobytes / 1024
+        for each in [process, *process.children(recursive=True)]:
+            with suppress(OSError, IndexError):  # It has just ended.
+                status = Path(f"/proc/{each.pid}/status").read_text()
+                kilobytes = max(kilobytes, int(re.findall(r"VmHWM:\s*(\d+)", status)[0]))
 
 
 def primal(half_norm: float, values: Floats, y: Floats, C: float, slope: float) -> float:

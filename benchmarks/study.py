@@ -1,21 +1,18 @@
 """The study beside the same grid through cvxpy with Clarabel, and how it grows."""
 
 import json
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 import cvxpy as cp
 import numpy as np
-import psutil
-from measure import Data, Row, race, row
+from measure import Data, Row, peak_megabytes, race, row
 
 from epinsvm.arrays import Floats
 from epinsvm.grid import Family, Fold
@@ -111,17 +108,9 @@ def _run(folder: str, config: dict[str, object], *arguments: str) -> tuple[float
     Path(folder, "config.yaml").write_text(json.dumps(config))
     program = Path(sys.executable).with_name("epinsvm")
     command = [program, "run", "--cores", str(CORES), "--quiet", "all", *arguments]
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(
-                peak,
-                *(each.memory_info().rss for each in [process, *process.children(recursive=True)]),
-            )
-        time.sleep(0.1)
-    assert process.returncode == 0
-    return time.perf_counter() - started, peak / 2**20
+    started = time.perf_counter()
+    megabytes = peak_megabytes(command, cwd=folder)
+    return time.perf_counter() - started, megabytes
 
 
 def _alone(work: str, data: str, rows: int, seconds: float, megabytes: float) -> Row:

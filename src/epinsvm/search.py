@@ -4,7 +4,8 @@ import time
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
+from threading import Event
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from epinsvm.arrays import Floats, Indices
 from epinsvm.base import MarginSVC
 from epinsvm.grid import Family, Fold, families, variant
 from epinsvm.scoring import Rows, Scorer
+from epinsvm.solvers.stopping import drain_until
 from epinsvm.threads import borrowed_blas_threads
 
 Params = dict[str, Any]
@@ -62,7 +64,7 @@ class PathSearchCV(GridSearchCV):
         splits = list(check_cv(self.cv, data.y, classifier=True).split(X, data.y, groups))
         self.n_splits_ = len(splits)
         tasks = (
-            delayed(list)(self._evaluate(split, family, scorers))
+            self._evaluate(split, family, scorers)
             for branch in branches
             for number, rows in enumerate(splits)
             for split in [_split(number, branch.estimator, data, *rows)]
@@ -115,7 +117,10 @@ class PathSearchCV(GridSearchCV):
         with (
             borrowed_blas_threads() if effective_n_jobs(self.n_jobs) > 1 else nullcontext(),
             tqdm(total=size * self.n_splits_, unit="fit", disable=not self.verbose) as progress,
+            ExitStack() as on_exit,
         ):
+            stop = Event()
+            on_exit.callback(stop.set)
             pool = Parallel(
                 self.n_jobs,
                 require="sharedmem",
@@ -123,7 +128,7 @@ class PathSearchCV(GridSearchCV):
                 batch_size=1,
                 pre_dispatch=self.pre_dispatch,
             )
-            for batches in pool(tasks):
+            for batches in pool(delayed(drain_until)(stop, task) for task in tasks):
                 for split, candidates, measured in batches:
                     for name, values in measured.items():
                         tables[name][candidates, split] = values

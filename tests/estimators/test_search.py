@@ -1,6 +1,7 @@
 """PathSearchCV against GridSearchCV over the same estimator."""
 
 import pickle
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from sklearn.svm import SVC
 
 from epinsvm import EpinSVC, HuberPinSVC, InsensitivePinSVC, PathSearchCV, PinSVC, TruncatedPinSVC
 from epinsvm.confusion import FROM_COUNTS
+from epinsvm.solvers.stopping import drain_until
 
 GRID = {"C": [0.1, 3, 50], "tau": [0, 0.2, 0.5, 1], "gamma": [0.05, 1]}
 SMALL = {"C": [0.1, 3], "tau": [0, 0.2, 0.5, 1]}
@@ -123,6 +125,19 @@ def test_an_unbounded_point_is_recorded_and_never_chosen():
     }
     with pytest.raises(ValueError, match="Every candidate is unbounded"):
         PathSearchCV(PinSVC(), {"tau": [-0.9]}).fit(X, y)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_an_interrupted_search_stops_its_threads(kernel):
+    stop = Event()
+
+    def work():
+        stop.set()
+        yield PinSVC(kernel=kernel).fit(*noisy(700))
+
+    with pytest.raises(KeyboardInterrupt):
+        drain_until(stop, work())
+    assert PinSVC(kernel=kernel).fit(*noisy(700)).n_iter_ > 0  # Other fits are not affected.
 
 
 def test_mistakes_are_named():

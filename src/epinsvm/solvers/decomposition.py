@@ -6,6 +6,7 @@ from epinsvm.arrays import Indices, Mask
 from epinsvm.solvers.dual import Dual, Slack, Solution
 from epinsvm.solvers.row_cache import RowCache
 from epinsvm.solvers.smo import smo
+from epinsvm.solvers.stopping import check_for_stop
 
 _ONE_SET = 1024  # Up to here, SMO takes all rows at once.
 
@@ -15,6 +16,7 @@ def decompose(cache: RowCache, dual: Dual, start: Solution, tol: float, max_step
     beta, outputs = start.beta.copy(), start.outputs.copy()
     n, steps, working = len(beta), 0, np.empty(0, np.intp)
     while True:
+        check_for_stop()
         slack = dual.slack(beta, outputs)
         violation = slack.violation
         if not violation >= tol or steps >= max_steps:

@@ -17,6 +17,7 @@ from numba import uint64
 from epinsvm.arrays import Floats, Indices
 from epinsvm.jit import compiled, helper
 from epinsvm.solvers.dual import Dual, Stops
+from epinsvm.solvers.stopping import check_for_stop
 
 _INDEX_BITS = (1 << 16) - 1
 _PIVOT_FLOOR = 1e-13  # Relative to ρ. It lets a singular direction run to a bound.
@@ -95,8 +96,10 @@ class Homotopy:
         stops = stops or self._end
         state = (self.K, self.rows, self.factor, self.scalars)
         limit = self.pivots + max_pivots
+        check_for_stop()
         _aim(*state, target.linear, target.lower, target.upper)
         while not _advance(*state, *stops, limit):
+            check_for_stop()
             if self.pivots >= limit:
                 return False
         stops.beta[stops.places[-1]].clip(target.lower, target.upper, out=self.rows.beta)

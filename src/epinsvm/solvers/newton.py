@@ -16,6 +16,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 from epinsvm.arrays import Floats, Indices, Mask, Matrix
 from epinsvm.jit import compiled, helper
 from epinsvm.solvers.dual import Dual, Solution
+from epinsvm.solvers.stopping import check_for_stop
 
 _DIRECT_FEATURES = 600  # Beyond this, conjugate gradients replace the dense Hessian.
 _HESSIAN_ROWS_PER_FEATURE = 60  # A sample this large gives nearly the Newton direction.
@@ -90,6 +91,7 @@ def _minimise(
     beta, inside = np.empty(len(residual)), np.zeros(len(residual), bool)
     _respond(band, residual, beta, inside)
     for step in range(1, limit + 1):
+        check_for_stop()
         smooth = np.append(plane[:-1], 0.0) - pull
         gradient = smooth - np.append(X.T @ beta, beta.sum())
         direction, solved = _direction(X, band, np.flatnonzero(inside), gradient)
