@@ -4,11 +4,13 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
 _owner = threading.Lock()
+_borrowed = ContextVar("borrowed", default=0)
 
 
 @cache
@@ -20,16 +22,19 @@ def _blas() -> ThreadpoolController:
 def borrowed_blas_threads() -> Iterator[int]:
     """Hold BLAS to one thread, and yield how many it had.
 
-    The limit is global to the process, so only one caller at a time gets the threads.
+    The limit is global to the process, so only one caller at a time gets the threads. It
+    may ask again inside.
     """
-    if not _owner.acquire(blocking=False):
-        yield 1
+    if _borrowed.get() or not _owner.acquire(blocking=False):
+        yield _borrowed.get() or 1
         return
     try:
         allowed = min((library.num_threads for library in _blas().lib_controllers), default=1)
+        _borrowed.set(allowed)
         with _blas().limit(limits=1):
             yield allowed
     finally:
+        _borrowed.set(0)
         _owner.release()
 
 

@@ -1,5 +1,6 @@
 """`solver="auto"`: picks an algorithm for each dual, and keeps what one solve leaves the next."""
 
+from contextlib import nullcontext
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +14,9 @@ from epinsvm.solvers.dual import Dual, Solution, Stops
 from epinsvm.solvers.homotopy import Homotopy
 from epinsvm.solvers.newton import newton
 from epinsvm.solvers.row_cache import RowCache
+from epinsvm.threads import borrowed_blas_threads
 
+_THREADED_ROWS = 2048
 _NEWTON_ROWS = 600
 _NEWTON_STEPS = 1000
 _SINGLE_PRECISION_TOL = 1e-4
@@ -40,7 +43,9 @@ class FastSolver:
             wide = X.shape[1] > self.n and not sparse.issparse(X)
             if not (wide and self._cache.holds_all):
                 return newton(X, dual, start, self.tol, newton_steps)
-        solution = self._descend(dual, start)
+        # After a product of its own, BLAS's idle threads spin on the cores that the tiles need.
+        with borrowed_blas_threads() if self.n > _THREADED_ROWS else nullcontext():
+            solution = self._descend(dual, start)
         if self._cache.gram is not self.gram and self._rounding_matters(solution):
             solution = self._descend(dual, self._in_double_precision(solution), solution.iterations)
         if not solution.converged and self.can_follow and solution.iterations < self.max_iter:
