@@ -152,7 +152,7 @@ def growth(data: Data) -> Iterator[Row]:
 def larger_sets(data: Data) -> Iterator[Row]:
     if not data.folder:
         return
-    for name, repeats, levels in [("cloud", 10, [0, 0.05, 0.1]), ("spambase", 1, [0, 0.1])]:
+    for name, repeats, levels in [("cloud", 10, [0]), ("spambase", 1, [0, 0.1])]:
         config = {"datasets": [name], "repeats": repeats, "noise_levels": levels}
         measured = _fresh_run(config | {"source": str(data.folder.resolve())})
         cells = f"{name.title()}, {repeats * len(levels)} cells"

@@ -17,6 +17,7 @@ from sklearn.svm import SVC
 
 from epinsvm import EpinSVC, HuberPinSVC, InsensitivePinSVC, PathSearchCV, PinSVC, TruncatedPinSVC
 from epinsvm.confusion import FROM_COUNTS
+from epinsvm.solvers.fast import FastSolver
 from epinsvm.solvers.stopping import drain_until
 
 GRID = {"C": [0.1, 3, 50], "tau": [0, 0.2, 0.5, 1], "gamma": [0.05, 1]}
@@ -105,6 +106,19 @@ def test_a_list_of_grids_over_a_pipeline():
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_a_sweep_on_more_rows_than_smo_takes_at_once(kernel):
     assert_same(PinSVC(kernel=kernel, tol=1e-8), SMALL, *noisy(2200), cv=2)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_classes_of_equal_size_do_not_stall_a_sweep(kernel, monkeypatch):
+    finished, sweep = [], FastSolver.sweep
+    monkeypatch.setattr(
+        FastSolver, "sweep", lambda *args: finished.append(sweep(*args)) or finished[-1]
+    )
+    y = np.resize([1, -1], 800)
+    X = np.random.RandomState(0).rand(800, 4) + 0.3 * y[:, None]
+    grid = {"C": 2.0 ** np.arange(-7, 4), "tau": [-0.6, -0.2, 0, 1, 2.7], "gamma": [2**-7, 0.5]}
+    PathSearchCV(PinSVC(kernel=kernel, tol=1e-8), grid, cv=2).fit(X, y)
+    assert finished and all(finished)
 
 
 def test_gamma_does_not_multiply_a_linear_grid(monkeypatch):

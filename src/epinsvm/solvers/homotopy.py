@@ -24,7 +24,7 @@ _PIVOT_FLOOR = 1e-13  # Relative to ρ. It lets a singular direction run to a bo
 _WORK_PER_CALL = 300_000_000  # Multiplications between two chances to see Ctrl-C.
 
 # Places in the array of scalars.
-_TIME, _INTERCEPT, _SUM_RATE, _SHIFT, _FREE, _NEXT_STOP, _PIVOTS = range(7)
+_TIME, _INTERCEPT, _SUM_RATE, _SHIFT, _FREE, _NEXT_STOP, _PIVOTS, _NOISE = range(8)
 
 
 class _Rows(NamedTuple):
@@ -67,7 +67,7 @@ class Homotopy:
         self.rows = rows = _Rows(*_aligned_zeros(len(_Rows._fields), n)[:, :n])
         R, vectors = _aligned_zeros(n + 4, n + 4), _aligned_zeros(5, n + 4)
         self.factor = _Factor(R, np.zeros(n, np.intp), *vectors)
-        self.scalars = np.zeros(7)
+        self.scalars = np.zeros(8)
         self._end = Stops(np.ones(1), np.zeros(1, np.intp), np.empty((1, n)), np.empty(1))
         slack = dual.slack(beta, outputs)
         rows.side[:] = np.where(slack.free, 0, np.where(np.isfinite(slack.rising), -1, 1))
@@ -133,13 +133,15 @@ def _aim(
 ) -> None:
     """Set the rates of the line from the present point to the given dual."""
     n, f = len(K), int(scalars[_FREE])
-    sum_rate = 0.0
+    sum_rate = size = 0.0
     for i in range(n):
         rows.lower_rate[i] = lower[i] - rows.lower[i]
         rows.upper_rate[i] = upper[i] - rows.upper[i]
         rate = rows.upper_rate[i] if rows.side[i] > 0 else rows.lower_rate[i]
         rows.bound_rate[i] = rate * abs(rows.side[i])
         sum_rate += rows.bound_rate[i] + rows.beta[i]
+        size += abs(rows.bound_rate[i]) + abs(rows.beta[i])
+    scalars[_NOISE] = 1e-14 * size
     for i in range(n):
         residual = linear[i] - scalars[_INTERCEPT] - _dot(rows.beta, K[i])
         excess = residual - min(max(residual, -rows.dead_zone[i]), rows.dead_zone[i])
@@ -173,7 +175,7 @@ def _advance(
         f, time = int(scalars[_FREE]), scalars[_TIME]
         intercept_rate = _direction(K, rows, factor, scalars)
         length, entering = _first_sign_change(rows)
-        length, leaving, side = _first_bound_met(rows, factor, f, time, length)
+        length, leaving, side = _first_bound_met(rows, factor, f, time, length, scalars[_NOISE])
         for stop in range(int(scalars[_NEXT_STOP]), len(stops)):
             ahead = stops[stop] - time
             if ahead > length:
@@ -249,19 +251,23 @@ def _first_sign_change(rows: _Rows) -> tuple[float, int]:
 
 @helper
 def _first_bound_met(
-    rows: _Rows, factor: _Factor, f: int, time: float, length: float
+    rows: _Rows, factor: _Factor, f: int, time: float, length: float, noise: float
 ) -> tuple[float, int, float]:
-    """Shorten the step to where a free variable meets a bound: (length, its place, the side)."""
+    """Shorten the step to where a free variable meets a bound: (length, its place, the side).
+
+    A speed within rounding `noise` is none. With classes of equal weight, a lone free variable
+    rides along its bound, and would otherwise be bound and freed again at every step.
+    """
     leaving, side = -1, 0.0
     for k in range(f):
         i = uint64(factor.free[k])
         speed = factor.step[k] - rows.upper_rate[i]
         room = max(rows.upper[i] + time * rows.upper_rate[i] - rows.beta[i], 0.0)
-        if speed * length > room:
+        if speed * length > room and speed > noise:
             length, leaving, side = room / speed, k, 1.0
         speed = rows.lower_rate[i] - factor.step[k]
         room = max(rows.beta[i] - rows.lower[i] - time * rows.lower_rate[i], 0.0)
-        if speed * length > room:
+        if speed * length > room and speed > noise:
             length, leaving, side = room / speed, k, -1.0
     return length, leaving, side
 
