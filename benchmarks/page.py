@@ -68,7 +68,7 @@ def _plot(fits: pd.DataFrame) -> None:
     if fits.empty:
         return
     groups = dict(list(fits.groupby("work", sort=False)))
-    figure, axes = style.panels(list(groups), height=2.2)
+    figure, axes = style.panels([work.replace(" fit", "") for work in groups], height=2.2)
     for panel, rows in zip(axes, groups.values(), strict=True):
         panel.vlines(rows["rows"], rows.seconds, rows.peer_seconds, color="#cccccc", linewidth=0.6)
         handles = panel.loglog(rows["rows"], rows.seconds, "o", color="#0072B2")
