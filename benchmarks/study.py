@@ -15,8 +15,8 @@ import numpy as np
 from measure import Data, Row, peak_megabytes, race, row
 
 from epinsvm.arrays import Floats
-from epinsvm.grid import Family, Fold
-from epinsvm.losses import slope_limit
+from epinsvm.estimators.candidates import Family, Fold
+from epinsvm.losses.base import slope_limit
 from epinsvm.study.config import resolve
 from epinsvm.study.contestants import base_estimator, candidates
 from epinsvm.study.data.catalogue import CATALOGUE

@@ -4,15 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from epinsvm.base import MarginSVC, UnboundedError
     from epinsvm.estimators import (
         AbsoluteSVC,
         EpinSVC,
         HuberPinSVC,
         InsensitivePinSVC,
+        MarginSVC,
         PinSVC,
         SquaredSVC,
         TruncatedPinSVC,
+        UnboundedError,
     )
     from epinsvm.losses import Loss
     from epinsvm.search import PathSearchCV
@@ -31,7 +32,7 @@ __all__ = [
     "TruncatedPinSVC",
     "UnboundedError",
 ]
-_HOMES = {"Loss": "losses", "MarginSVC": "base", "PathSearchCV": "search", "UnboundedError": "base"}
+_HOMES = {"Loss": "losses", "PathSearchCV": "search"}
 
 
 def __getattr__(name: str) -> Any:

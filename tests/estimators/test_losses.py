@@ -15,8 +15,8 @@ from epinsvm import (
     SquaredSVC,
     TruncatedPinSVC,
 )
-from epinsvm.kernels import Kernel
 from epinsvm.solvers.fast import FastSolver
+from epinsvm.solvers.kernels import Kernel
 
 
 def huber_pinball(u, tau, delta):

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from epinsvm import EpinSVC, HuberPinSVC, InsensitivePinSVC, PathSearchCV, PinSVC, TruncatedPinSVC
-from epinsvm.confusion import FROM_COUNTS
+from epinsvm.metrics import FROM_COUNTS
 from epinsvm.solvers.fast import FastSolver
 from epinsvm.solvers.stopping import drain_until
 

@@ -7,7 +7,7 @@ from sklearn.datasets import make_moons
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 
-from epinsvm.confusion import FROM_COUNTS, Confusion
+from epinsvm.metrics import FROM_COUNTS, Confusion
 from epinsvm.study import metrics, statistics
 
 # Demšar (2006), Table 6: the AUC of four variants of C4.5 on 14 data sets, times 1,000.

@@ -9,8 +9,8 @@ import numpy as np
 import psutil
 
 from epinsvm.arrays import Floats, Indices
-from epinsvm.kernels import KernelMatrix
 from epinsvm.solvers.dual import Dual, Solution, Stops
+from epinsvm.solvers.kernels import KernelMatrix
 
 _BYTES_PER_ENTRY = 200  # Measured: cvxpy copies the quadratic form many times over.
 _FINEST_TOL = 1e-6  # On a nearly singular K, a gap of 1e-13 can leave this KKT violation.

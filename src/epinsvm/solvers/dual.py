@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
-from epinsvm.jit import compiled
+from epinsvm.solvers.jit import compiled
 
 # A variable this close to a bound, as a share of its box, counts as lying on it.
 ON_BOUND = 1e-11

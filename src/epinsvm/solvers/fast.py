@@ -8,13 +8,13 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
 from epinsvm.arrays import Floats, Indices
-from epinsvm.kernels import KernelMatrix
 from epinsvm.solvers.decomposition import decompose
 from epinsvm.solvers.dual import Dual, Solution, Stops
 from epinsvm.solvers.homotopy import Homotopy
+from epinsvm.solvers.kernels import KernelMatrix
 from epinsvm.solvers.newton import newton
 from epinsvm.solvers.row_cache import RowCache
-from epinsvm.threads import borrowed_blas_threads
+from epinsvm.solvers.threads import borrowed_blas_threads
 
 _THREADED_ROWS = 2048
 _NEWTON_ROWS = 600

@@ -15,8 +15,8 @@ import numpy as np
 from numba import uint64
 
 from epinsvm.arrays import Floats, Indices
-from epinsvm.jit import compiled, helper
 from epinsvm.solvers.dual import Dual, Stops
+from epinsvm.solvers.jit import compiled, helper
 from epinsvm.solvers.stopping import check_for_stop
 
 _INDEX_BITS = (1 << 16) - 1

@@ -14,8 +14,8 @@ from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.utils.extmath import safe_sparse_dot
 
 from epinsvm.arrays import Floats, Indices, Mask, Matrix
-from epinsvm.jit import compiled, helper
 from epinsvm.solvers.dual import Dual, Solution
+from epinsvm.solvers.jit import compiled, helper
 from epinsvm.solvers.stopping import check_for_stop
 
 _DIRECT_FEATURES = 600  # Beyond this, conjugate gradients replace the dense Hessian.

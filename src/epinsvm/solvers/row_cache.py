@@ -3,8 +3,8 @@
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices
-from epinsvm.jit import compiled
-from epinsvm.kernels import KernelMatrix
+from epinsvm.solvers.jit import compiled
+from epinsvm.solvers.kernels import KernelMatrix
 
 _CHEAP_FEATURES = 40  # Up to here, an entry is computed as fast as it is fetched.
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from epinsvm.arrays import Floats
-from epinsvm.jit import compiled, helper
 from epinsvm.solvers.dual import Dual
+from epinsvm.solvers.jit import compiled, helper
 
 _INDEX_BITS = (1 << 10) - 1  # So a matrix has 1,024 rows at most.
 _BLOCKED = 1e30  # Added to a gradient, it rules the variable out without a branch.

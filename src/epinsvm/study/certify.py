@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from sklearn.base import clone
 
 from epinsvm.arrays import Floats, Mask
-from epinsvm.base import MarginSVC
-from epinsvm.grid import variant
+from epinsvm.estimators.base import MarginSVC
+from epinsvm.estimators.candidates import variant
 from epinsvm.solvers.convex import memory_needed
 from epinsvm.study.contestants import decision_values
 from epinsvm.study.errors import StudyError

@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.model_selection import ParameterGrid
 
 from epinsvm.arrays import Floats
-from epinsvm.base import MarginSVC
-from epinsvm.grid import variant
+from epinsvm.estimators.base import MarginSVC
+from epinsvm.estimators.candidates import variant
 from epinsvm.study.errors import StudyError
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.base import clone
 
 from epinsvm.arrays import Floats, Indices
-from epinsvm.base import MarginSVC
-from epinsvm.confusion import FROM_COUNTS, Confusion
-from epinsvm.grid import Fold, families
+from epinsvm.estimators.base import MarginSVC
+from epinsvm.estimators.candidates import Fold, families
+from epinsvm.metrics import FROM_COUNTS, Confusion
 from epinsvm.study.certify import Outcome, final_fit
 from epinsvm.study.contestants import Candidate, base_estimator, candidates
 from epinsvm.study.errors import StudyError

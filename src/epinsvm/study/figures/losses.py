@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from sklearn.datasets import make_moons
 
 from epinsvm.arrays import Floats
-from epinsvm.base import MarginSVC
+from epinsvm.estimators.base import MarginSVC
 from epinsvm.study.contestants import base_estimator, decision_values
 from epinsvm.study.figures import style
 from epinsvm.study.vocabulary import model_label

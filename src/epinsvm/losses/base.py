@@ -14,7 +14,6 @@ from epinsvm.solvers.dual import Dual, Solution
 Solve = Callable[[Dual, Solution | None], Solution]
 
 _MAX_ROUNDS = 200
-_TIE = 1e-7  # A row this close to a kink keeps its side, so that rounding cannot make it flip.
 
 
 class Fit(NamedTuple):
@@ -64,7 +63,7 @@ class Loss:
             # No optimum beats f = 0 with a β this large, so it can stand in for infinity.
             beyond = 2 * np.sqrt(costs * costs.sum()) / self.curvature
             below, above = (np.where(np.isinf(end), beyond, end) for end in (below, above))
-        return _boxed(y, y, below, above, self.curvature / costs)
+        return boxed(y, y, below, above, self.curvature / costs)
 
     def rounds(
         self, solve: Solve, y: Floats, costs: Floats, start: Solution | None
@@ -98,95 +97,13 @@ class Loss:
         return float(solution.beta @ solution.outputs / 2 + costs @ self(shortfall))
 
 
-@dataclass(frozen=True)
-class _SparseLoss(Loss):
-    """A pinball loss with a flat stretch, where rows drop out of the model."""
-
-    width: float = 0.0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not (
-            self.slope >= 0 and 0 <= self.width < math.inf and (self.cap, self.curvature) == (1, 0)
-        ):
-            raise ValueError(f"{self} needs slope >= 0, width >= 0, cap 1 and no curvature.")
-
-
-class InsensitiveLoss(_SparseLoss):
-    """max(u − ε, 0, −slope·u − ε), with ε = `width`."""
-
-    def __call__(self, u: Floats) -> Floats:
-        return (super().__call__(u) - self.width).clip(min=0)
-
-    def rounds(
-        self, solve: Solve, y: Floats, costs: Floats, start: Solution | None
-    ) -> Iterator[Fit]:
-        """The dual has a kink at β = 0: fix each row's side, solve, move the rows stuck at 0."""
-        short_kink = self.width
-        long_kink = -self.width / self.slope if self.slope else -1.0
-        zero = np.zeros(len(y))
-        # Both sides at once, as two variables a row: this dual gives b and the gap.
-        both = _boxed(
-            np.tile(y, 2),
-            np.concatenate([y * (1 - short_kink), y * (1 - long_kink)]),
-            np.concatenate([zero, self.slope * costs]),
-            np.concatenate([costs, zero]),
-            np.tile(zero, 2),
-        )
-        long = y * start.beta < 0 if start and self.slope else zero > 0
-        while True:
-            chosen = np.arange(len(y)) + len(y) * long
-            start = solve(both.take(chosen), start)
-            beta, outputs = np.zeros(2 * len(y)), np.tile(start.outputs, 2)
-            beta[chosen] = start.beta
-            intercept = both.intercept(beta, outputs)
-            objective = self.objective(y, costs, start, intercept)
-            yield Fit(start, intercept, objective, objective - both.objective(beta, outputs))
-            shortfall = 1 - y * (start.outputs + intercept)
-            beyond = np.where(long, shortfall - short_kink, long_kink - shortfall) > _TIE
-            stuck = beyond & (np.abs(start.beta) <= 1e-9 * costs)
-            if not (self.slope and stuck.any()):
-                return
-            long = long ^ stuck
-
-
-class TruncatedLoss(_SparseLoss):
-    """The pinball loss, flat below u = −s, with s = `width`. It is not convex."""
-
-    def __call__(self, u: Floats) -> Floats:
-        return super().__call__(np.maximum(u, -self.width))
-
-    def rounds(
-        self, solve: Solve, y: Floats, costs: Floats, start: Solution | None
-    ) -> Iterator[Fit]:
-        """Concave-convex steps. They always begin at the pinball loss, so a start changes nothing.
-
-        The gap is that of each step's convex bound, since the loss itself has no dual.
-        """
-        flat = np.zeros(len(y), bool)
-        while True:
-            below, above = self.slope * costs * ~flat, costs * (1 + self.slope * flat)
-            dual = _boxed(y, y, below, above, np.zeros(len(y)))
-            start = solve(dual, start)
-            intercept = dual.intercept(start.beta, start.outputs)
-            shortfall = 1 - y * (start.outputs + intercept)
-            gap = np.maximum(above * shortfall, -below * shortfall) - y * start.beta * shortfall
-            yield Fit(
-                start, intercept, self.objective(y, costs, start, intercept), float(gap.sum())
-            )
-            moved = np.where(flat, 1, -1) * (shortfall + self.width) > _TIE
-            if not (self.slope and moved.any()):
-                return
-            flat = flat ^ moved
-
-
 def slope_limit(y: Floats, weights: Floats) -> float:
     """The ratio of slope to cap at and below which the primal has no minimum on these rows."""
     lighter, heavier = sorted([weights @ (y > 0), weights @ (y < 0)])
     return float(-lighter / heavier * (1 - 1e-12))
 
 
-def _boxed(y: Floats, linear: Floats, below: Floats, above: Floats, ridge: Floats) -> Dual:
+def boxed(y: Floats, linear: Floats, below: Floats, above: Floats, ridge: Floats) -> Dual:
     """The dual with −below ≤ yβ ≤ above."""
     positive = y > 0
     return Dual(linear, -np.where(positive, below, above), np.where(positive, above, below), ridge)

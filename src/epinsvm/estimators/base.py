@@ -11,11 +11,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from epinsvm.arrays import Floats, Labels, Matrix
-from epinsvm.kernels import KERNELS, Kernel, KernelMatrix
-from epinsvm.losses import Loss, slope_limit
-from epinsvm.path import PathFit, Route, Setting, Solver, fit_path
-from epinsvm.solvers.fast import FastSolver
-from epinsvm.training import (
+from epinsvm.estimators.path import PathFit, Route, Setting, Solver, fit_path
+from epinsvm.estimators.training import (
     Models,
     TrainingSet,
     class_scores,
@@ -23,6 +20,9 @@ from epinsvm.training import (
     snapped,
     zero_band,
 )
+from epinsvm.losses.base import Loss, slope_limit
+from epinsvm.solvers.fast import FastSolver
+from epinsvm.solvers.kernels import KERNELS, Kernel, KernelMatrix
 
 
 class UnboundedError(ValueError):

@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from epinsvm.arrays import Floats, Indices, Matrix
-from epinsvm.jit import compiled
-from epinsvm.threads import for_each
+from epinsvm.solvers.jit import compiled
+from epinsvm.solvers.threads import for_each
 
 KERNELS = ("linear", "rbf", "poly", "precomputed")
 

@@ -19,11 +19,11 @@ from sklearn.utils.validation import column_or_1d
 from tqdm import tqdm
 
 from epinsvm.arrays import Floats, Indices
-from epinsvm.base import MarginSVC
-from epinsvm.grid import Family, Fold, families, variant
-from epinsvm.scoring import Rows, Scorer
+from epinsvm.estimators.base import MarginSVC
+from epinsvm.estimators.candidates import Family, Fold, families, variant
+from epinsvm.search.scoring import Rows, Scorer
 from epinsvm.solvers.stopping import drain_until
-from epinsvm.threads import borrowed_blas_threads
+from epinsvm.solvers.threads import borrowed_blas_threads
 
 Params = dict[str, Any]
 

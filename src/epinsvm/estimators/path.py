@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
-from epinsvm.losses import Loss, slope_limit
+from epinsvm.losses.base import Loss, slope_limit
 from epinsvm.solvers.dual import Dual, Solution, Stops
 
 _SWEEP_FROM = 4  # With fewer slopes, SMO crosses the gaps faster than pivots do.

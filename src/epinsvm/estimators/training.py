@@ -12,8 +12,8 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
 from epinsvm.arrays import Floats, Indices, Labels, Mask, Matrix
-from epinsvm.kernels import Kernel
-from epinsvm.path import PathFit
+from epinsvm.estimators.path import PathFit
+from epinsvm.solvers.kernels import Kernel
 
 # Decision values this close to zero are zero. Without a band, rounding would decide the rows that
 # lie exactly on the boundary, and two correct solvers would disagree on them.

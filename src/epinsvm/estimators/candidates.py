@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Matrix
-from epinsvm.base import MarginSVC
-from epinsvm.path import Route, Setting
-from epinsvm.training import Models, TrainingSet
+from epinsvm.estimators.base import MarginSVC
+from epinsvm.estimators.path import Route, Setting
+from epinsvm.estimators.training import Models, TrainingSet
 
 _SHARED = [field.name for field in fields(MarginSVC) if field.name != "C"]
 _UNUSED = {

@@ -10,10 +10,10 @@ from sklearn.metrics import check_scoring
 from sklearn.pipeline import Pipeline
 
 from epinsvm.arrays import Floats, Labels
-from epinsvm.base import MarginSVC
-from epinsvm.confusion import FROM_COUNTS, Confusion
-from epinsvm.grid import Batch, variant
-from epinsvm.training import class_scores, predicted_codes
+from epinsvm.estimators.base import MarginSVC
+from epinsvm.estimators.candidates import Batch, variant
+from epinsvm.estimators.training import class_scores, predicted_codes
+from epinsvm.metrics import FROM_COUNTS, Confusion
 
 _NEED_LABEL_ONE = ("precision", "recall", "f1")
 

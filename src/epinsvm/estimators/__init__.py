@@ -1,0 +1,18 @@
+"""The scikit-learn classifiers, with a file for each family. Pickles find them by these names."""
+
+from epinsvm.estimators.base import MarginSVC, UnboundedError
+from epinsvm.estimators.pinball import AbsoluteSVC, EpinSVC, PinSVC
+from epinsvm.estimators.smooth import HuberPinSVC, SquaredSVC
+from epinsvm.estimators.sparse import InsensitivePinSVC, TruncatedPinSVC
+
+__all__ = [
+    "AbsoluteSVC",
+    "EpinSVC",
+    "HuberPinSVC",
+    "InsensitivePinSVC",
+    "MarginSVC",
+    "PinSVC",
+    "SquaredSVC",
+    "TruncatedPinSVC",
+    "UnboundedError",
+]
