@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from epinsvm.study.figures import style
+from epinsvm.study.reporting.figures import style
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 MEASURED = Path(__file__).with_name("measured.csv")

@@ -17,12 +17,12 @@ from measure import Data, Row, peak_megabytes, race, row
 from epinsvm.arrays import Floats
 from epinsvm.estimators.candidates import Family, Fold
 from epinsvm.losses.base import slope_limit
-from epinsvm.study.config import resolve
-from epinsvm.study.contestants import base_estimator, candidates
+from epinsvm.study.config.load import resolve
 from epinsvm.study.data.catalogue import CATALOGUE
 from epinsvm.study.data.get import load
-from epinsvm.study.fit import Contest
-from epinsvm.study.protocol import Split, prepare
+from epinsvm.study.data.prepare import Split, prepare
+from epinsvm.study.fitting.contestants import base_estimator, candidates
+from epinsvm.study.fitting.fit import Contest
 
 CORES = 2
 CONFIG = resolve({})

@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from epinsvm.bundle import ROOT
-from epinsvm.study.published import PUBLISHED
-from epinsvm.study.tables.markup import Cell, Column, Table
+from epinsvm.study.analysis.published import PUBLISHED
+from epinsvm.study.bundle import ROOT
+from epinsvm.study.reporting.tables.markup import Cell, Column, Table
 from epinsvm.study.vocabulary import KERNELS, SELECTIONS, model_label
 
 RESULTS = ROOT / "results"

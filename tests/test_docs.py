@@ -8,8 +8,8 @@ import yaml
 from commands import ROOT, code_blocks
 
 from epinsvm import __version__
-from epinsvm.study.config import resolve
-from epinsvm.study.published import PUBLISHED
+from epinsvm.study.analysis.published import PUBLISHED
+from epinsvm.study.config.load import resolve
 
 PAGES = [
     str(path.relative_to(ROOT))

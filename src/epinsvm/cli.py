@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from epinsvm import __version__
-from epinsvm.bundle import PRESETS, ROOT
+from epinsvm.study.bundle import PRESETS, ROOT
 from epinsvm.study.errors import StudyError
 
 
@@ -87,7 +87,7 @@ def _init() -> None:
 
 
 def _compare(results: Path) -> None:
-    from epinsvm.study.published import compare  # noqa: PLC0415 (imports pandas)
+    from epinsvm.study.analysis.published import compare  # noqa: PLC0415 (imports pandas)
 
     agrees, message = compare(results)
     print(message)

@@ -2,9 +2,9 @@
 
 import pytest
 
-from epinsvm.study.config import MAX_FILE_BYTES, resolve
+from epinsvm.study.config.load import MAX_FILE_BYTES, resolve
 from epinsvm.study.errors import StudyError
-from epinsvm.study.plan import Plan
+from epinsvm.study.jobs.plan import Plan
 
 pytestmark = pytest.mark.usefixtures("folder")
 TREE = {"name": "Tree", "estimator": "sklearn.tree.DecisionTreeClassifier"}

@@ -7,8 +7,8 @@ import subprocess
 import html5lib
 import pytest
 
-from epinsvm.study.figures import style
-from epinsvm.study.tables.markup import Cell, Column, Table
+from epinsvm.study.reporting.figures import style
+from epinsvm.study.reporting.tables.markup import Cell, Column, Table
 
 TEXTS = ["a_b 5% R&D", "<b>x</b>", "=1+1", r"\input{x} $a$ #1 ~^", "[a](b) | *c*", "数据"]
 

@@ -11,12 +11,12 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from epinsvm import PinSVC
-from epinsvm.study import certify, fit
-from epinsvm.study.config import resolve
+from epinsvm.study.config.load import resolve
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.data.get import load
+from epinsvm.study.data.prepare import prepare
 from epinsvm.study.errors import StudyError
-from epinsvm.study.protocol import prepare
+from epinsvm.study.fitting import certify, fit
 
 SONAR = load({"name": "sonar", "source": "bundled"})
 GRID = {"C": [0.1, 1, 10], "gamma": [0.1, 1], "tau": [-0.5, 0, 0.2, 0.5]}

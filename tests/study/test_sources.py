@@ -5,7 +5,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 from uci_server import OTHER_ID, original_files
 
-from epinsvm.bundle import ROOT
+from epinsvm.study.bundle import ROOT
 from epinsvm.study.data import download, originals
 from epinsvm.study.data.catalogue import DIGESTS
 from epinsvm.study.data.get import load

@@ -8,7 +8,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 
 from epinsvm.metrics import FROM_COUNTS, Confusion
-from epinsvm.study import metrics, statistics
+from epinsvm.study import metrics
+from epinsvm.study.analysis import statistics
 
 # Demšar (2006), Table 6: the AUC of four variants of C4.5 on 14 data sets, times 1,000.
 # SciPy's tests break the tie on the 13th set as the paper's ranks do.

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from epinsvm.study import report
-from epinsvm.study.claims import bayes_consistent
-from epinsvm.study.figures import ranks
-from epinsvm.study.tables.scores import score_table
-from epinsvm.study.verdict import verdict
+from epinsvm.study.analysis.claims import bayes_consistent
+from epinsvm.study.analysis.verdict import verdict
+from epinsvm.study.reporting import report
+from epinsvm.study.reporting.figures import ranks
+from epinsvm.study.reporting.tables.scores import score_table
 
 MODELS = ["svm", "pin", "epin", "epin-expm1"]
 NAMES = ["monks3", "wdbc", "cloud", *"abcdefg"]

@@ -80,7 +80,7 @@ def test_one_change_does_not_hide_another(checkout):
 
 
 def test_a_plot_is_only_redrawn(checkout):
-    with checkout.appended("src/epinsvm/study/figures/style.py", "WIDTH = 6\n"):
+    with checkout.appended("src/epinsvm/study/reporting/figures/style.py", "WIDTH = 6\n"):
         assert checkout.would_run() == {"Drawing": 1}
 
 

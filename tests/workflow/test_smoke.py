@@ -13,9 +13,9 @@ import pytest
 from commands import ROOT, SMOKE, call, snakemake, tables
 from sklearn.svm import SVC
 
+from epinsvm.study.analysis.published import compare
 from epinsvm.study.data.catalogue import DIGESTS
-from epinsvm.study.protocol import load_split
-from epinsvm.study.published import compare
+from epinsvm.study.data.prepare import load_split
 
 pytestmark = pytest.mark.xdist_group("smoke")
 
@@ -105,7 +105,7 @@ def test_the_wheel_on_one_core_gives_the_same_tables(study, tmp_path):
         place / "bin/epinsvm", "run", "tables", "--preset", "smoke", "--cores", 1, folder=empty
     )
     assert tables(empty) == tables(study) and str(ROOT / "profiles") not in printed
-    assert (packages / "epinsvm/study/report.html.j2").exists()
+    assert (packages / "epinsvm/study/reporting/report.html.j2").exists()
     assert (packages / "epinsvm/_bundle/docs/published/runs.csv").stat().st_size
 
 

@@ -1,9 +1,9 @@
 import os
 import sys
 
-from epinsvm.bundle import ROOT
+from epinsvm.study.bundle import ROOT
 from epinsvm.study.errors import StudyError
-from epinsvm.study.plan import Plan
+from epinsvm.study.jobs.plan import Plan
 
 try:
     plan = Plan(config)
@@ -16,7 +16,7 @@ os.environ.update(EPINSVM_PYTHON=sys.executable, EPINSVM_DOWNLOAD=plan.download_
 ENVIRONMENT = str(ROOT / "environment.yml")
 # Every rule runs one module of epinsvm.study. `tee` shows a failure's cause on the console too.
 STEP = (
-    '"$EPINSVM_PYTHON" -m epinsvm.study.step {params.job:q}'
+    '"$EPINSVM_PYTHON" -m epinsvm.study.jobs.runner {params.job:q}'
     " --input {input:q} --output {output:q} 2>&1 | tee {log:q}"
 )
 

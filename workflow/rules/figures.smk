@@ -10,7 +10,7 @@ rule figure1:
     conda:
         ENVIRONMENT
     params:
-        job=from_config("figures.tau", "noise_levels", "noise_kind", "protocol"),
+        job=from_config("reporting.figures.tau", "noise_levels", "noise_kind", "protocol"),
     message:
         "Drawing Fig. 1"
     shell:
@@ -30,7 +30,7 @@ rule summary_figures:
     conda:
         ENVIRONMENT
     params:
-        job=from_config("figures.summary", "noise_kind", "protocol"),
+        job=from_config("reporting.figures.summary", "noise_kind", "protocol"),
     message:
         "Drawing accuracy against noise, the surface and the curves"
     shell:

@@ -34,7 +34,7 @@ rule collect:
     conda:
         ENVIRONMENT
     params:
-        job=from_config("collect", "datasets", "kernels", "models"),
+        job=from_config("analysis.collect", "datasets", "kernels", "models"),
     message:
         "Collecting the runs"
     shell:

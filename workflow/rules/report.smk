@@ -10,7 +10,7 @@ rule verdict:
     conda:
         ENVIRONMENT
     params:
-        job=from_config("verdict", "protocol", "noise_kind", "test_size"),
+        job=from_config("analysis.verdict", "protocol", "noise_kind", "test_size"),
     message:
         "Testing the claims"
     shell:
@@ -28,7 +28,7 @@ rule rank_figure:
     conda:
         ENVIRONMENT
     params:
-        job=job("figures.ranks"),
+        job=job("reporting.figures.ranks"),
     message:
         "Drawing the critical-difference diagram"
     shell:
@@ -66,7 +66,7 @@ rule report:
     conda:
         ENVIRONMENT
     params:
-        job=job("report"),
+        job=job("reporting.report"),
     message:
         "Writing the report"
     shell:

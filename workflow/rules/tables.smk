@@ -9,7 +9,7 @@ rule table1:
     conda:
         ENVIRONMENT
     params:
-        job=job("tables.datasets"),
+        job=job("reporting.tables.datasets"),
     message:
         "Writing Table 1"
     shell:
@@ -28,7 +28,7 @@ rule tables:
     conda:
         ENVIRONMENT
     params:
-        job=from_config("tables.scores", "tables", "metrics", "fbeta", "protocol", "noise_kind"),
+        job=from_config("reporting.tables.scores", "tables", "metrics", "fbeta", "protocol", "noise_kind"),
     message:
         "Writing the tables of scores"
     shell:

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from epinsvm.bundle import ROOT
+from epinsvm.study.bundle import ROOT
 from epinsvm.study.data import download, originals
 from epinsvm.study.data.catalogue import CATALOGUE
 from epinsvm.study.data.dataset import Dataset
+from epinsvm.study.data.prepare import check_splittable
 from epinsvm.study.errors import StudyError
-from epinsvm.study.protocol import check_splittable
 
 
 def run(

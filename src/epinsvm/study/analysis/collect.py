@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epinsvm.study.results import RUN_KEY
+from epinsvm.study.analysis.results import RUN_KEY
 from epinsvm.study.vocabulary import CONFUSION
 
 _RUN_COLUMNS = [

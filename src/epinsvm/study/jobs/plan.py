@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from epinsvm import __version__
-from epinsvm.study.config import data_files, resolve
+from epinsvm.study.config.load import data_files, resolve
 from epinsvm.study.data.catalogue import CATALOGUE
-from epinsvm.study.fingerprint import code_digest, file_digest, version
+from epinsvm.study.jobs.digests import code_digest, file_digest, version
 from epinsvm.study.vocabulary import READINGS, TABLE_NUMBERS, main_selection
 
 _SMALL_ROWS = 1000  # Up to here a repeat costs less than starting a job, so jobs take ten.
@@ -43,7 +43,7 @@ class Plan:
         )
 
     def job(self, step: str, depends_on: Any = None, **settings: Any) -> str:
-        code = code_digest("epinsvm.study.step", f"epinsvm.study.{step}")
+        code = code_digest("epinsvm.study.jobs.runner", f"epinsvm.study.{step}")
         return json.dumps(
             {"step": step, "code": [code, depends_on], "settings": settings}, sort_keys=True
         )
@@ -62,7 +62,7 @@ class Plan:
         }
         name = self.datasets[wildcards.dataset]["name"]
         return self.job(
-            "protocol",
+            "data.prepare",
             name=name,
             noise=float(wildcards.noise),
             repeats=_repeats(wildcards),
@@ -72,7 +72,7 @@ class Plan:
     def fit_job(self, wildcards: Any) -> str:
         kernels = wildcards.kernels.split("-")
         return self.job(
-            "fit",
+            "fitting.fit",
             self._models_digest,
             dataset=self.datasets[wildcards.dataset]["name"],
             noise=float(wildcards.noise),
@@ -85,12 +85,14 @@ class Plan:
         )
 
     def losses_job(self, wildcards: Any) -> str:
-        return self.job("figures.losses", self._models_digest, models=self.config["models"])
+        return self.job(
+            "reporting.figures.losses", self._models_digest, models=self.config["models"]
+        )
 
     def provenance_job(self, wildcards: Any) -> str:
         versions = {"epinsvm": __version__, "python": platform.python_version()}
         versions |= {library: version(library) for library in _LIBRARIES}
-        return self.job("provenance", config=self.config, versions=versions)
+        return self.job("reporting.provenance", config=self.config, versions=versions)
 
     @cached_property
     def _models_digest(self) -> str:

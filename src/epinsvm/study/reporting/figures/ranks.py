@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from epinsvm.study.figures import style
+from epinsvm.study.reporting.figures import style
 from epinsvm.study.vocabulary import KERNELS, SELECTIONS, model_label
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from epinsvm.study.results import read_decisions, read_table, relative_gaps
-from epinsvm.study.tables.markup import Cell, Column, Table
+from epinsvm.study.analysis.results import read_decisions, read_table, relative_gaps
+from epinsvm.study.reporting.tables.markup import Cell, Column, Table
 from epinsvm.study.vocabulary import (
     CONFUSION,
     KERNELS,

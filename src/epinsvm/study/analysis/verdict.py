@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from epinsvm.study import statistics
-from epinsvm.study.claims import judge
-from epinsvm.study.finding import Record, finding
-from epinsvm.study.results import read_table, relative_gaps
+from epinsvm.study.analysis import statistics
+from epinsvm.study.analysis.claims import judge
+from epinsvm.study.analysis.finding import Record, finding
+from epinsvm.study.analysis.results import read_table, relative_gaps
 from epinsvm.study.vocabulary import CONTROL, main_selection
 
 

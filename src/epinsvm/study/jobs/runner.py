@@ -1,4 +1,4 @@
-"""Runs one workflow step: `python -m epinsvm.study.step JOB --input ... --output ...`.
+"""Runs one workflow step: `python -m epinsvm.study.jobs.runner JOB --input ... --output ...`.
 
 JOB is JSON with the step's module and settings. A step reads no config of its own, so Snakemake
 sees everything that its result depends on.

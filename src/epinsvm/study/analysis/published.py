@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epinsvm.bundle import ROOT
+from epinsvm.study.analysis.results import RUN_KEY, read_table
+from epinsvm.study.bundle import ROOT
 from epinsvm.study.errors import StudyError
-from epinsvm.study.results import RUN_KEY, read_table
 from epinsvm.study.vocabulary import CONFUSION
 
 PUBLISHED = ROOT / "docs" / "published"

@@ -11,8 +11,8 @@ from sklearn.datasets import make_moons
 
 from epinsvm.arrays import Floats
 from epinsvm.estimators.base import MarginSVC
-from epinsvm.study.contestants import base_estimator, decision_values
-from epinsvm.study.figures import style
+from epinsvm.study.fitting.contestants import base_estimator, decision_values
+from epinsvm.study.reporting.figures import style
 from epinsvm.study.vocabulary import model_label
 
 _TAU, _FLIPPED = 0.5, 0.15

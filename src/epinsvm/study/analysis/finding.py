@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from epinsvm.study.statistics import MIN_DATASETS
+from epinsvm.study.analysis.statistics import MIN_DATASETS
 from epinsvm.study.vocabulary import KERNELS, READINGS, SELECTIONS, model_label
 
 Record = dict[str, Any]

@@ -13,10 +13,10 @@ from epinsvm.arrays import Floats, Indices
 from epinsvm.estimators.base import MarginSVC
 from epinsvm.estimators.candidates import Fold, families
 from epinsvm.metrics import FROM_COUNTS, Confusion
-from epinsvm.study.certify import Outcome, final_fit
-from epinsvm.study.contestants import Candidate, base_estimator, candidates
+from epinsvm.study.data.prepare import Split, load_split, seed_for
 from epinsvm.study.errors import StudyError
-from epinsvm.study.protocol import Split, load_split, seed_for
+from epinsvm.study.fitting.certify import Outcome, final_fit
+from epinsvm.study.fitting.contestants import Candidate, base_estimator, candidates
 
 # Rows that lie exactly on the boundary need a near-exact solution. Up to this size the solver
 # pivots to one anyway; beyond it, the cost would be out of all proportion to a few such rows.

@@ -8,7 +8,7 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-_PACKAGE_PARENT = Path(__file__).resolve().parents[2]
+_PACKAGE_PARENT = Path(__file__).resolve().parents[3]
 # What an import stands for, where that is not just the distribution of the same name.
 _DISTRIBUTIONS = {
     "sklearn": ("scikit-learn",),

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from epinsvm.arrays import Floats
-from epinsvm.study.figures import style
-from epinsvm.study.results import read_decisions, read_table
+from epinsvm.study.analysis.results import read_decisions, read_table
+from epinsvm.study.reporting.figures import style
 from epinsvm.study.vocabulary import (
     KERNELS,
     SELECTIONS,

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from epinsvm.bundle import ROOT
-from epinsvm.study import values
+from epinsvm.study.bundle import ROOT
+from epinsvm.study.config import fields as values
 from epinsvm.study.data.catalogue import CATALOGUE
 from epinsvm.study.errors import StudyError
 from epinsvm.study.vocabulary import CONFUSION, KERNELS, METRICS, MODELS, READINGS
@@ -218,7 +218,7 @@ def _model(key: str, entry: Any, grid: Mapping[str, list[float]]) -> dict[str, A
 
 
 def _contestant(key: str, entry: dict[str, Any]) -> dict[str, Any]:
-    from epinsvm.study.contestants import base_estimator  # noqa: PLC0415 (imports scikit-learn)
+    from epinsvm.study.fitting.contestants import base_estimator  # noqa: PLC0415 (imports scikit-learn)
 
     values.mapping(key, entry, ["name", "estimator", "params", "grid"], ["name", "estimator"])
     params, grid = (

@@ -8,9 +8,9 @@ from epinsvm.arrays import Floats, Mask
 from epinsvm.estimators.base import MarginSVC
 from epinsvm.estimators.candidates import variant
 from epinsvm.solvers.convex import memory_needed
-from epinsvm.study.contestants import decision_values
+from epinsvm.study.data.prepare import Split
 from epinsvm.study.errors import StudyError
-from epinsvm.study.protocol import Split
+from epinsvm.study.fitting.contestants import decision_values
 
 AGREEMENT = 1e-5
 _CVXPY_BYTES = 700_000_000  # So that a job stays within 1 GB.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from epinsvm.study.statistics import LEVEL, MIN_DATASETS, win_tie_loss
+from epinsvm.study.analysis.statistics import LEVEL, MIN_DATASETS, win_tie_loss
 from epinsvm.study.vocabulary import (
     KERNELS,
     READINGS,

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from epinsvm.study.figures import style
-from epinsvm.study.results import read_table
+from epinsvm.study.analysis.results import read_table
+from epinsvm.study.reporting.figures import style
 from epinsvm.study.vocabulary import READINGS, dataset_label, noise_label
 
 

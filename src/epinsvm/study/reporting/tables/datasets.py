@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from epinsvm.study.tables.markup import Cell, Column, Table
+from epinsvm.study.reporting.tables.markup import Cell, Column, Table
 from epinsvm.study.vocabulary import dataset_label
 
 _COLUMNS = {

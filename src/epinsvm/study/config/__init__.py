@@ -1,0 +1,1 @@
+"""The settings: typed, checked before any job, and complete."""

@@ -1,1 +1,0 @@
-"""The figures. They read results and never refit the study's models."""
