@@ -2,13 +2,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+CONDA_FILE = workflow/envs/study.yaml
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 	--constraint requirements.lock
 
 .PHONY: reproduce test lint benchmark publish lock
 
 reproduce: $(VENV)/.study
-	$(BIN)/snakemake --cores all
+	@$(BIN)/epinsvm run
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
@@ -27,9 +28,13 @@ benchmark: $(VENV)/.benchmark
 publish: reproduce
 	$(BIN)/python docs/publish.py
 
+# `make lock UPGRADE=--upgrade` also moves the pins that still hold to the newest versions.
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras \
+	$(BIN)/uv pip compile --quiet $(UPGRADE) --universal --python-version 3.11 --all-extras \
 		--no-header --no-annotate pyproject.toml --output-file requirements.lock
+	sed -i.old '/- pip:/q' $(CONDA_FILE) && rm $(CONDA_FILE).old
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --constraint requirements.lock \
+		--no-header --no-annotate pyproject.toml | sed 's/^/      - /' >> $(CONDA_FILE)
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=...")'

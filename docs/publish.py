@@ -1,15 +1,14 @@
 """Copy the run in results/ and figures/ into the docs. `make publish` runs the study first."""
 
-import json
 import re
 import shutil
 from pathlib import Path
-from typing import Any
 
 from epinsvm.study.analysis.published import PUBLISHED
+from epinsvm.study.analysis.records import Verdict
 from epinsvm.study.bundle import ROOT
+from epinsvm.study.labels import KERNELS, SELECTIONS
 from epinsvm.study.reporting.tables.markup import Cell, Column, Table
-from epinsvm.study.vocabulary import KERNELS, SELECTIONS, model_label
 
 RESULTS = ROOT / "results"
 
@@ -23,8 +22,8 @@ def main() -> None:
         *(ROOT / "figures").glob("*.png"),
     ]:
         shutil.copy(path, PUBLISHED)
-    record = json.loads((RESULTS / "verdict.json").read_text(encoding="utf-8"))
-    finding = " ".join(record["finding"]) + "\n"
+    record = Verdict.read(RESULTS / "verdict.json")
+    finding = " ".join(record.finding) + "\n"
     tables = [(RESULTS / f"table{n}.md").read_text(encoding="utf-8") for n in (1, 3, 4)]
     fill(ROOT / "README.md", finding=finding)
     fill(
@@ -48,27 +47,27 @@ def table(caption: str, header: list[str], rows: list[list[str]]) -> str:
     return Table(caption, list(map(Column, header)), cells).markdown()
 
 
-def means(record: dict[str, Any]) -> str:
+def means(record: Verdict) -> str:
     rows = [
-        [KERNELS[contest["kernel"]], SELECTIONS[contest["selection"]]]
-        + [f"{100 * contest['means'][model]:.1f}" for model in record["models"]]
-        for contest in record["contests"]
+        [KERNELS[contest.kernel], SELECTIONS[contest.selection]]
+        + [f"{100 * contest.means[model]:.1f}" for model in record.models]
+        for contest in record.contests
     ]
-    header = ["Kernel", "Parameters", *map(model_label, record["models"])]
+    header = ["Kernel", "Parameters", *(record.labels[model] for model in record.models)]
     return table(
         "Mean test accuracy (%) over all data sets, noise levels and splits:", header, rows
     )
 
 
-def claims(record: dict[str, Any]) -> str:
+def claims(record: Verdict) -> str:
     header = ["Claim"] + [
-        f"{model_label(outcome['reading'])}, {SELECTIONS[outcome['selection']]}"
-        for outcome in record["claims"][0]["outcomes"]
+        f"{record.labels[outcome.reading]}, {SELECTIONS[outcome.selection]}"
+        for outcome in record.claims[0].outcomes
     ]
     rows = [
-        [f"{claim['number']}. {claim['claim']} Rule: {claim['rule']}"]
-        + [f"{each['verdict'].capitalize()}: {each['measured']}" for each in claim["outcomes"]]
-        for claim in record["claims"]
+        [f"{claim.number}. {claim.claim} Rule: {claim.rule}"]
+        + [f"{each.verdict.capitalize()}: {each.measured}" for each in claim.outcomes]
+        for claim in record.claims
     ]
     return table("“Both” means SVM and Pin-SVM. “Level” means within half a point.", header, rows)
 

@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -45,9 +44,18 @@ def write_config(folder, config):
     (folder / "config.yaml").write_text(json.dumps(config), encoding="utf-8")
 
 
-def jobs(printed):
-    """How many jobs of each rule a run had, or a dry run would have."""
-    return Counter(re.findall(r"^Job \d+: (\w+)", printed, re.MULTILINE))
+def run(folder, *arguments, **options):
+    return call(EPINSVM, "run", *arguments, folder=folder, **options)
+
+
+def fits(folder):
+    """The stored fits. One that was made again counts as another."""
+    return {(path.name, path.stat().st_mtime_ns) for path in folder.glob("results/store/fits/*")}
+
+
+def products(folder):
+    paths = [*folder.glob("results/*.*"), *folder.glob("figures/*")]
+    return {path.name: path.read_bytes() for path in paths}
 
 
 def tables(folder):

@@ -9,12 +9,18 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import minmax_scale
 
 from epinsvm.study.data.get import load
+from epinsvm.study.data.source import Source
+
+
+@cache
+def catalogue_set(name):
+    return load(Source(name=name, source="bundled"))
 
 
 @cache
 def bundled(name):
     """All rows of a bundled set, scaled to [0, 1], with labels ±1."""
-    dataset = load({"name": name, "source": "bundled"})
+    dataset = catalogue_set(name)
     return minmax_scale(dataset.X), np.where(dataset.positive, 1, -1)
 
 

@@ -1,19 +1,18 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import tomllib
 
-import pandas as pd
 import pytest
 import yaml
 from commands import ROOT, code_blocks
 
 from epinsvm import __version__
-from epinsvm.study.analysis.published import PUBLISHED
 from epinsvm.study.config.load import resolve
 
 PAGES = [
     str(path.relative_to(ROOT))
-    for pattern in ("README*.md", "docs/*.md", "data/bundled/*.md")
+    for pattern in ("README*.md", "CHANGELOG.md", "docs/*.md", "data/bundled/*.md")
     for path in sorted(ROOT.glob(pattern))
 ]
 
@@ -29,7 +28,7 @@ def test_python_examples_run(page, capsys):
 def test_config_examples_are_valid(block, folder):
     (folder / "trial.csv").touch()
     ((key, entries),) = yaml.safe_load(block).items()
-    assert resolve({key: entries})[key][-1]["name"] == entries[-1]["name"]
+    assert getattr(resolve({key: entries}), key)[-1].name == entries[-1]["name"]
 
 
 @pytest.mark.parametrize("preset", sorted(ROOT.glob("workflow/presets/*")), ids=lambda p: p.stem)
@@ -49,10 +48,12 @@ def test_links_lead_somewhere(page):
             assert anchor in [each.lower().replace("'", "").replace(" ", "-") for each in headings]
 
 
-def test_the_published_run_is_the_whole_default_study():
-    runs = pd.read_csv(PUBLISHED / "runs.csv")
-    assert len(runs) == 8 * 3 * 10 * 2 * 4 * 2 and set(runs.solver) == {"cvxpy"}
-    assert runs.objective_difference.max() < 1e-5
+def test_the_conda_environment_has_the_locked_versions():
+    conda = yaml.safe_load((ROOT / "workflow/envs/study.yaml").read_bytes())
+    pins = {pin.split()[0] for pin in conda["dependencies"][-1]["pip"]}
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert pins <= set((ROOT / "requirements.lock").read_text().split())
+    assert {each.split(">")[0] for each in needed} <= {pin.split("=")[0] for pin in pins}
 
 
 def test_the_citation_has_this_version():

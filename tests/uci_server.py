@@ -8,16 +8,16 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
+from samples import catalogue_set
 
 from epinsvm.study.data.catalogue import CATALOGUE
-from epinsvm.study.data.get import load
 
 OTHER_ID = 267
 
 
 def shuffled_rows(name):
     """A bundled set as rows of text in another order: the features, then the label."""
-    dataset = load({"name": name, "source": "bundled"})
+    dataset = catalogue_set(name)
     negative = {"haberman": "1", "wdbc": "B", "sonar": "R", "ionosphere": "b"}.get(name, "0")
     rows = [
         [*(f"{value:.12g}" for value in row), CATALOGUE[name].positive if positive else negative]

@@ -1,13 +1,14 @@
 """The `epinsvm` command. It imports nothing heavy, so that help and version answer at once."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
 from epinsvm import __version__
 from epinsvm.study.bundle import PRESETS, ROOT
 from epinsvm.study.errors import StudyError
+from epinsvm.study.jobs import store
+from epinsvm.study.jobs.console import console
 
 
 def main() -> None:
@@ -17,8 +18,9 @@ def main() -> None:
         parser.error(f"unrecognized arguments: {' '.join(further)}")
     try:
         if arguments.command == "run":
-            command = snakemake_command(further, arguments.preset, arguments.slurm)
-            os.execv(command[0], command)
+            _run(snakemake_arguments(further, arguments.preset, arguments.slurm))
+        elif arguments.command == "clean":
+            _clean()
         elif arguments.command == "init":
             _init()
         else:
@@ -47,6 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--slurm", action="store_true", help="submit the fits to SLURM")
     commands.add_parser("init", help="write a config.yaml to edit")
+    commands.add_parser("clean", help="remove the stored results that the last run did not use")
     compare = commands.add_parser("compare", help="say whether a run agrees with the published one")
     compare.add_argument(
         "results", nargs="?", type=Path, default=Path("results"), help="the run's results folder"
@@ -54,9 +57,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def snakemake_command(further: list[str], preset: str | None, slurm: bool) -> list[str]:
+def snakemake_arguments(further: list[str], preset: str | None, slurm: bool) -> list[str]:
     """Later arguments win, so the user's come last; an option before them keeps targets apart."""
-    command = [sys.executable, "-m", "snakemake", "--cores", "all"]
+    command = ["--cores", "all"]
     if slurm:
         command += ["--profile", str(ROOT / "workflow" / "profiles" / "slurm")]
     # A second --configfile would replace the first, so the preset joins the user's.
@@ -75,6 +78,19 @@ def snakemake_command(further: list[str], preset: str | None, slurm: bool) -> li
         else:
             command += ["--configfile", file]
     return [*command, "--snakefile", str(ROOT / "Snakefile"), *words]
+
+
+def _run(arguments: list[str]) -> None:
+    """Snakemake runs in this process, so that killing the command cannot leave it running."""
+    from snakemake.cli import main as snakemake  # noqa: PLC0415 (slow to import)
+
+    with console.quiet():
+        snakemake(arguments)
+
+
+def _clean() -> None:
+    entries, size = store.clean()
+    print(f"Removed {entries:,} unused entries ({size / 2**20:,.1f} MB) from {store.STORE}.")
 
 
 def _init() -> None:

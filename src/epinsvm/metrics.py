@@ -1,44 +1,124 @@
-"""Confusion counts and the scores that follow from them, for many models at once."""
+"""Each metric once, with its label. All of them score many models in one call."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from epinsvm.arrays import Floats, Mask
-
-Counts = NDArray[Any]
+from epinsvm.arrays import Floats, Indices
 
 
 class Confusion(NamedTuple):
-    tp: Counts
-    fp: Counts
-    fn: Counts
-    tn: Counts
+    """Counts of each class against the rest, along the last axis."""
+
+    tp: NDArray[Any]
+    fp: NDArray[Any]
+    fn: NDArray[Any]
+    tn: NDArray[Any]
 
     @classmethod
-    def of(cls, positive: Mask, predicted: Mask) -> "Confusion":
-        """Counts along the last axis."""
-        tp, fp = (predicted & positive).sum(axis=-1), (predicted & ~positive).sum(axis=-1)
-        return cls(tp, fp, positive.sum() - tp, (~positive).sum() - fp)
+    def of(cls, truth: Indices, predicted: Indices, n_classes: int) -> "Confusion":
+        """From class numbers. `predicted` is one model's, or has a row for each model."""
+        shape = (*predicted.shape[:-1], n_classes, 2)
+        cells = np.atleast_2d(2 * predicted + (predicted == truth))
+        cells = cells + 2 * n_classes * np.arange(len(cells))[:, None]
+        counts = np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape)
+        fp, tp = counts[..., 0], counts[..., 1]
+        fn = np.bincount(truth, minlength=n_classes) - tp
+        return cls(tp, fp, fn, len(truth) - tp - fp - fn)
+
+
+class Metric(NamedTuple):
+    """`of_counts` takes a `Confusion`; `of_values` takes labels ±1 and decision values."""
+
+    label: str
+    of_counts: Callable[[Confusion], Floats] | None = None
+    of_values: Callable[[Floats, Floats], Floats] | None = None
+    percent: bool = True
+    best: Literal["max", "min"] | None = "max"
+
+    def score(self, truth: Indices, predicted: Indices, values: Floats, n_classes: int) -> Floats:
+        if self.of_values:
+            return self.of_values(2.0 * truth - 1, values)
+        assert self.of_counts
+        return self.of_counts(Confusion.of(truth, predicted, n_classes))
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
     return np.asarray(top / np.where(bottom == 0, 1, bottom))
 
 
+def _overall(by_class: Floats) -> Floats:
+    """Of two classes, the second one's score; of more, their mean."""
+    return np.asarray(by_class[..., 1] if by_class.shape[-1] == 2 else by_class.mean(axis=-1))
+
+
+def _accuracy(c: Confusion) -> Floats:
+    return np.asarray(c.tp.sum(axis=-1) / (c.tp + c.fn).sum(axis=-1))
+
+
+def _recalls(c: Confusion) -> Floats:
+    return _ratio(c.tp, c.tp + c.fn)
+
+
+def _f_scores(c: Confusion, beta: float = 1) -> Floats:
+    return _ratio((1 + beta**2) * c.tp, beta**2 * (c.tp + c.fn) + c.tp + c.fp)
+
+
 def _matthews(c: Confusion) -> Floats:
-    spread = (c.tp + c.fp) * 1.0 * (c.tp + c.fn) * (c.tn + c.fp) * (c.tn + c.fn)
-    return _ratio(c.tp * c.tn - c.fp * c.fn, np.sqrt(spread))
+    true, predicted = 1.0 * (c.tp + c.fn), 1.0 * (c.tp + c.fp)
+    rows = true.sum(axis=-1)
+    spread = (rows**2 - (true**2).sum(axis=-1)) * (rows**2 - (predicted**2).sum(axis=-1))
+    return _ratio(c.tp.sum(axis=-1) * rows - (true * predicted).sum(axis=-1), np.sqrt(spread))
 
 
-FROM_COUNTS: dict[str, Callable[[Confusion], Floats]] = {
-    "accuracy": lambda c: (c.tp + c.tn) / (c.tp + c.tn + c.fp + c.fn),
-    "balanced_accuracy": lambda c: (c.tp / (c.tp + c.fn) + c.tn / (c.tn + c.fp)) / 2,
-    "precision": lambda c: _ratio(c.tp, c.tp + c.fp),
-    "recall": lambda c: _ratio(c.tp, c.tp + c.fn),
-    "f1": lambda c: _ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn),
-    "f1_macro": lambda c: c.tp / (2 * c.tp + c.fp + c.fn) + c.tn / (2 * c.tn + c.fp + c.fn),
-    "matthews_corrcoef": _matthews,
+def _roc_auc(y: Floats, values: Floats) -> Floats:
+    from scipy.stats import rankdata  # noqa: PLC0415 (slow, and a config needs only the names)
+
+    count = (y > 0).sum()
+    wins = rankdata(values, axis=-1) @ (y > 0) - count * (count + 1) / 2
+    return np.asarray(wins / (count * (len(y) - count)))
+
+
+def _pr_auc(y: Floats, values: Floats) -> Floats:
+    from sklearn.metrics import average_precision_score  # noqa: PLC0415 (likewise)
+
+    return np.apply_along_axis(lambda each: average_precision_score(y, each), -1, values)
+
+
+def _mse(y: Floats, values: Floats) -> Floats:
+    return np.asarray(((values - y) ** 2).mean(axis=-1))
+
+
+def _error(label: str, each: Callable[[Floats, Floats], Floats], percent: bool) -> Metric:
+    return Metric(label, None, lambda y, f: each(y, f).mean(axis=-1), percent, "min")
+
+
+def fbeta(beta: float) -> Metric:
+    return Metric(f"Fβ (β = {beta:g})", lambda c: _overall(_f_scores(c, beta)))
+
+
+def _count(name: str) -> Metric:
+    return Metric(name.upper(), lambda c: getattr(c, name)[..., 1], percent=False, best=None)
+
+
+METRICS = {
+    "accuracy": Metric("Accuracy", _accuracy),
+    "balanced_accuracy": Metric("Balanced accuracy", lambda c: _recalls(c).mean(axis=-1)),
+    "precision": Metric("Precision", lambda c: _overall(_ratio(c.tp, c.tp + c.fp))),
+    "recall": Metric("Recall", lambda c: _overall(_recalls(c))),
+    "f1": Metric("F1", lambda c: _overall(_f_scores(c))),
+    "f1_macro": Metric("Macro F1", lambda c: _f_scores(c).mean(axis=-1)),
+    "fbeta": fbeta(2),
+    "mcc": Metric("MCC", _matthews, percent=False),
+    "roc_auc": Metric("ROC-AUC", None, _roc_auc, percent=False),
+    "pr_auc": Metric("PR-AUC", None, _pr_auc, percent=False),
+    "mae": _error("MAE", lambda y, f: np.abs(f - y), percent=False),
+    "mse": Metric("MSE", None, _mse, False, "min"),
+    "rmse": Metric("RMSE", None, lambda y, f: np.sqrt(_mse(y, f)), False, "min"),
+    "mape": _error("MAPE", lambda y, f: np.abs((f - y) / y), percent=True),
+    "smape": _error("SMAPE", lambda y, f: 2 * np.abs(f - y) / (abs(f) + abs(y)), percent=True),
+    "r2": Metric("R²", None, lambda y, f: 1 - _mse(y, f) / y.var(), percent=False),
+    **{name: _count(name) for name in Confusion._fields},
 }

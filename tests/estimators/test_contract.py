@@ -52,17 +52,14 @@ def test_defaults_are_those_of_svc():
 
 
 @pytest.mark.parametrize("rows", [200, 3000])
-def test_an_unscaled_column_is_solved_or_warned_of(rows):
+def test_an_unscaled_column_is_solved(rows):
     X, y = noisy(rows)
     plain = PinSVC(kernel="linear", tol=1e-8).fit(X, y)
-    X[:, 0] *= 1e7
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        model = PinSVC(kernel="linear").fit(X, y)
-    if caught:
-        assert caught[0].category is ConvergenceWarning and "Scale" in str(caught[0].message)
-    else:  # A longer column only makes its weight cheaper.
-        assert pinball_objective(model, X, y, 0.5) <= plain.objective_ * (1 + 1e-3)
+    X[:, 0] *= 1e4
+    # A longer column only makes its weight cheaper. A warning would fail the test.
+    assert (
+        pinball_objective(PinSVC(kernel="linear").fit(X, y), X, y, 0.5) <= plain.objective_ * 1.001
+    )
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])

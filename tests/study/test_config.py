@@ -2,9 +2,9 @@
 
 import pytest
 
-from epinsvm.study.config.load import MAX_FILE_BYTES, resolve
+from epinsvm.study.config.datasets import MAX_FILE_BYTES
+from epinsvm.study.config.load import resolve
 from epinsvm.study.errors import StudyError
-from epinsvm.study.jobs.plan import Plan
 
 pytestmark = pytest.mark.usefixtures("folder")
 TREE = {"name": "Tree", "estimator": "sklearn.tree.DecisionTreeClassifier"}
@@ -12,11 +12,11 @@ TREE = {"name": "Tree", "estimator": "sklearn.tree.DecisionTreeClassifier"}
 
 def test_the_defaults_are_the_papers_study():
     config = resolve({})
-    assert config["grid"]["C"] == [2.0**n for n in range(-7, 8)]
-    assert config["grid"]["gamma"] == [2.0**n for n in range(-7, 6, 2)]
-    taus = {model["name"]: len(model["grid"].get("tau", [])) for model in config["models"]}
+    assert config.grid["C"] == [2.0**n for n in range(-7, 8)]
+    assert config.grid["gamma"] == [2.0**n for n in range(-7, 6, 2)]
+    taus = {model.name: len(model.grid.get("tau", [])) for model in config.models}
     assert taus == {"svm": 0, "pin": 11, "epin": 21, "epin-expm1": 21}
-    assert (len(config["datasets"]), config["repeats"], config["protocol"]) == (8, 10, "strict")
+    assert (len(config.datasets), config.repeats, config.protocol) == (8, 10, "strict")
 
 
 def test_strings_order_case_and_repeats_do_not_matter():
@@ -41,6 +41,18 @@ def test_strings_order_case_and_repeats_do_not_matter():
         ({"datasets": ["iris"]}, "datasets: 'iris'.*monks1"),
         ({"kernels": []}, "kernels: the list is empty.*linear, rbf"),
         ({"metrics": ["auc"]}, "metrics: 'auc'.*roc_auc"),
+        ({"seed": True}, "seed: True is not valid"),
+        ({"grid": {"tau": [11]}}, "grid.tau: 11 .*-10 to 10"),
+        ({"datasets": [{"name": "a", "uci_id": "x"}]}, "datasets.uci_id: 'x' .*whole number"),
+        ({"datasets": [{"path": "a"}]}, "datasets: the key 'name' is missing"),
+        (
+            {"models": [TREE | {"grid": {"max_depth": []}}]},
+            "models.grid.max_depth: the list is empty",
+        ),
+        (
+            {"models": [{"name": "m", "estimator": "epinsvm.PinSVC", "params": {"tau": -2}}]},
+            "'m'.*tau",
+        ),
         ({"folds": 1}, "folds: 1"),
         ({"repeats": 2.5}, "repeats: 2.5"),
         ({"source": "nowhere"}, "source: 'nowhere'"),
@@ -70,20 +82,7 @@ def test_a_file_past_the_limit_is_refused_unread(folder):
 
 
 def test_sets_that_are_not_bundled_are_downloaded():
-    assert [each["source"] for each in resolve({"datasets": ["wdbc", "cloud"]})["datasets"]] == [
+    assert [each.source for each in resolve({"datasets": ["wdbc", "cloud"]}).datasets] == [
         "bundled",
         "uci",
     ]
-
-
-def test_a_large_set_spreads_over_more_and_larger_jobs():
-    class Job:
-        repeats, kernels = "0-0", "rbf"
-
-        def __init__(self, dataset):
-            self.dataset = dataset
-
-    plan = Plan({"datasets": ["sonar", "magic"], "noise_levels": [0]})
-    assert plan.fit_wildcards["dataset"] == ["sonar"] + ["magic"] * 20
-    for resource in (plan.fit_megabytes, plan.fit_minutes):
-        assert resource(Job("sonar"), 1) < resource(Job("magic"), 1) < resource(Job("magic"), 2)

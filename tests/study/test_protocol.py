@@ -1,42 +1,24 @@
 """Splits, scaling, noise and the choice of parameters. Test rows must influence none of them."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
+from in_process import cell, runs_on
+from samples import catalogue_set
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from epinsvm import PinSVC
-from epinsvm.study.config.load import resolve
 from epinsvm.study.data.dataset import Dataset
-from epinsvm.study.data.get import load
 from epinsvm.study.data.prepare import prepare
-from epinsvm.study.errors import StudyError
-from epinsvm.study.fitting import certify, fit
 
-SONAR = load({"name": "sonar", "source": "bundled"})
+SONAR = catalogue_set("sonar")
 GRID = {"C": [0.1, 1, 10], "gamma": [0.1, 1], "tau": [-0.5, 0, 0.2, 0.5]}
 
 
-def split_of(dataset=SONAR, repeat=0, **changes):
-    settings = {"name": "sonar", "noise": 0, "noise_kind": "label", "protocol": "strict"}
-    return prepare(
-        dataset, repeat, **settings | {"test_size": 0.2, "folds": 3, "seed": 0} | changes
-    )
-
-
-def runs_of(split, folder, **config):
-    config = resolve({"grid": GRID} | config)
-    np.savez(folder / "split.npz", **{f"0.{key}": part for key, part in split._asdict().items()})
-    settings = {key: config[key] for key in ("kernels", "models", "search_solver", "seed")}
-    grid = {key: GRID[key] for key in ("C", "gamma")}
-    fit.run([folder / "split.npz"], [folder / "fit.json"], "sonar", 0, [0], grid=grid, **settings)
-    runs = pd.DataFrame(json.loads((folder / "fit.json").read_text())["runs"])
-    return runs.set_index(["selection", "kernel", "model"]).sort_index()
+def split_of(dataset=SONAR, **changes):
+    return prepare(dataset, cell(**changes))
 
 
 def test_the_split_is_stratified_and_scaled_on_the_training_rows():
@@ -92,7 +74,7 @@ def test_changing_the_test_rows_changes_no_chosen_parameter(folder):
     split = split_of(noise=0.1)
     other = split._replace(X_test=split.X_test[::-1] ** 2, y_test=-split.y_test)
     before, after = (
-        runs_of(each, folder)[["C", "tau", "gamma", "objective"]] for each in (split, other)
+        runs_on(each, grid=GRID)[["C", "tau", "gamma", "objective"]] for each in (split, other)
     )
     assert before.loc["cv"].equals(after.loc["cv"])
     assert not before.loc["test"].equals(after.loc["test"])
@@ -102,7 +84,7 @@ def test_the_choice_is_scikit_learns_on_the_same_folds(folder):
     split, depths = split_of(noise=0.05), {"max_depth": [1, 3]}
     tree = {"name": "Tree", "estimator": "sklearn.tree.DecisionTreeClassifier"}
     models = ["svm", tree | {"params": {"random_state": 0}, "grid": depths}]
-    runs = runs_of(split, folder, models=models).loc["cv", "rbf"]
+    runs = runs_on(split, grid=GRID, kernels="rbf", models=models).loc["cv"].droplevel("kernel")
     in_tie_order = [{"gamma": [gamma], "C": GRID["C"]} for gamma in GRID["gamma"]]
     for name, estimator, grid in [
         ("svm", SVC(tol=1e-8), in_tie_order),
@@ -111,26 +93,12 @@ def test_the_choice_is_scikit_learns_on_the_same_folds(folder):
         search = GridSearchCV(estimator, grid, cv=PredefinedSplit(split.fold))
         search.fit(split.X_train, split.y_train)
         assert runs.cv_accuracy[name] == pytest.approx(search.best_score_)
-        assert runs.accuracy[name] == search.score(split.X_test, split.y_test)
+        assert runs.predicted[name] == list(search.predict(split.X_test) > 0)
 
 
 def test_ties_go_to_the_simplest_model(folder):
     y = np.resize([1.0, -1.0], 60)
     split = split_of()._replace(X_train=y[:, None], y_train=y, X_test=y[:4, None], y_test=y[:4])
-    chosen = runs_of(split._replace(fold=np.arange(60) % 3), folder).loc["cv", "rbf"]
+    chosen = runs_on(split._replace(fold=np.arange(60) % 3), grid=GRID).loc["cv", "rbf"]
     assert (chosen.C == 0.1).all() and (chosen.gamma == 0.1).all()
     assert chosen.tau.dropna().to_dict() == {"pin": 0, "epin": -0.5, "epin-expm1": 0}
-
-
-def test_a_reported_fit_carries_its_evidence(monkeypatch):
-    evidence = certify.final_fit(PinSVC(tol=1e-8), split_of()).evidence
-    assert evidence["solver"] == "cvxpy"
-    assert max(abs(evidence["dual_gap"]), evidence["objective_difference"]) < 1e-6
-    monkeypatch.setattr(certify, "_CVXPY_BYTES", 1000)
-    evidence = certify.final_fit(PinSVC(tol=1e-8), split_of()).evidence
-    assert evidence["solver"] == "auto" and abs(evidence["dual_gap"]) < 1e-6
-
-
-def test_solvers_that_disagree_fail_the_job():
-    with pytest.raises(StudyError, match="solvers disagree"):
-        certify.final_fit(PinSVC(tol=150), split_of())

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer
+from tenacity import wait_none
 from uci_server import OTHER_ID, original_files
 
 from epinsvm.study.bundle import ROOT
-from epinsvm.study.data import download, originals
-from epinsvm.study.data.catalogue import DIGESTS
-from epinsvm.study.data.get import load
+from epinsvm.study.data import download, get, originals
+from epinsvm.study.data.catalogue import CATALOGUE
+from epinsvm.study.data.source import DOWNLOADS, Source
 from epinsvm.study.errors import StudyError
 
 BUNDLED = sorted(path.stem for path in (ROOT / "data" / "bundled").glob("*.csv"))
@@ -16,17 +17,25 @@ BUNDLED = sorted(path.stem for path in (ROOT / "data" / "bundled").glob("*.csv")
 
 @pytest.fixture(autouse=True)
 def no_pauses(folder, monkeypatch):
-    monkeypatch.setattr(download, "_PAUSES", (0, 0))
+    monkeypatch.setattr(download, "_PAUSES", wait_none())
+
+
+def load(entry, server="", timeout=30):
+    source = Source(**entry)
+    if source.source == "uci" and not source.files[0].exists():
+        DOWNLOADS.mkdir(parents=True, exist_ok=True)
+        download.run(source.files[0], source, server, timeout)
+    return get.load(source)
 
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_every_source_gives_the_same_values(name, folder, uci):
     for file, text in original_files(name).items():
         (folder / file).write_bytes(text.replace("\n", "\r\n").encode())
-    for source in ("bundled", "folder", "uci"):
-        dataset = load({"name": name, "source": source, "folder": folder}, uci.address)
-        assert dataset.digest == DIGESTS[name]
-    assert DIGESTS[name] in (ROOT / "data" / "bundled" / "README.md").read_text()
+    for source in [{"source": "bundled"}, {"source": "folder", "folder": "."}, {"source": "uci"}]:
+        dataset = load({"name": name} | source, uci.address)
+        assert dataset.digest == CATALOGUE[name].digest
+    assert CATALOGUE[name].doi in (ROOT / "data" / "bundled" / "README.md").read_text()
 
 
 def test_bundled_data_match_their_definitions():
@@ -40,7 +49,7 @@ def test_bundled_data_match_their_definitions():
         assert len(np.unique(dataset.X, axis=0)) == 432
         assert np.array_equal(rule(dataset.X.T), dataset.positive)
     X, benign = load_breast_cancer(return_X_y=True)
-    assert originals.verified("wdbc", X, benign == 0).digest == DIGESTS["wdbc"]
+    assert originals.verified("wdbc", X, benign == 0).digest == CATALOGUE["wdbc"].digest
 
 
 def test_clouds_class_is_its_block(monkeypatch):
@@ -68,7 +77,7 @@ def test_a_failure_is_retried_then_named(name, path, fault, cause, folder, uci):
     with pytest.raises(StudyError, match=f"failed 3 times: .*{cause}.*uci_server.*source"):
         load(entry, uci.address, timeout)
     assert not list(folder.rglob("*.*")) and uci.faults == [fault]
-    assert load(entry, uci.address, 1).digest == DIGESTS[name]
+    assert load(entry, uci.address, 1).digest == CATALOGUE[name].digest
 
 
 @pytest.mark.parametrize("name", ["haberman", "monks2"])
@@ -83,8 +92,8 @@ def test_the_cache_works_offline_and_is_checked(uci):
     entry = {"name": "haberman", "source": "uci"}
     load(entry, uci.address)
     uci.requests.clear()
-    assert load(entry, uci.address).digest == DIGESTS["haberman"] and not uci.requests
-    cached = download.CACHE / "haberman.csv"
+    assert load(entry, uci.address).digest == CATALOGUE["haberman"].digest and not uci.requests
+    cached = DOWNLOADS / "haberman.csv"
     cached.write_text(cached.read_text()[:500])
     with pytest.raises(StudyError, match="Delete it"):
         load(entry, uci.address)

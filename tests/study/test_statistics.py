@@ -1,4 +1,4 @@
-"""The tests and the metrics, against published worked examples."""
+"""The statistical tests, against published worked examples."""
 
 import numpy as np
 import pandas as pd
@@ -7,8 +7,6 @@ from sklearn.datasets import make_moons
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 
-from epinsvm.metrics import FROM_COUNTS, Confusion
-from epinsvm.study import metrics
 from epinsvm.study.analysis import statistics
 
 # Demšar (2006), Table 6: the AUC of four variants of C4.5 on 14 data sets, times 1,000.
@@ -28,17 +26,17 @@ DEMSAR = (
 
 def test_friedman_and_nemenyi():
     ranking = statistics.ranking(DEMSAR)
-    assert (ranking["statistic"], ranking["p"]) == pytest.approx((10.2283464567, 0.0167215803))
-    assert ranking["critical_difference"] == pytest.approx(1.25, abs=0.005)
-    assert ranking["ranks"] == pytest.approx(
+    assert (ranking.statistic, ranking.p) == pytest.approx((10.2283464567, 0.0167215803))
+    assert ranking.critical_difference == pytest.approx(1.25, abs=0.005)
+    assert ranking.ranks == pytest.approx(
         {"C4.5": 3.143, "m": 2, "cf": 2.893, "m+cf": 1.964}, abs=1e-3
     )
-    assert ranking["groups"] == [["m+cf", "m", "cf", "C4.5"]]  # Too weak here, as the paper says.
+    assert ranking.groups == [["m+cf", "m", "cf", "C4.5"]]  # Too weak here, as the paper says.
 
 
 def test_wilcoxon_and_holm():
     (comparison,) = statistics.against_control(DEMSAR[["C4.5", "m"]], "C4.5")
-    assert comparison["verdict"] == "better" and comparison["win_tie_loss"] == (10, 2, 2)
+    assert comparison.verdict == "better" and comparison.win_tie_loss == (10, 2, 2)
     # Darwin's plants, the example in SciPy's manual.
     darwin = np.array([6, 8, 14, 16, 23, 24, 28, 29, 41, -48, 49, 56, 60, -67, 75])
     assert statistics.wilcoxon(darwin) == pytest.approx(0.041259765625)
@@ -58,38 +56,8 @@ def test_the_corrected_interval():
 
 
 def test_no_verdict_where_the_data_cannot_give_one():
-    assert statistics.against_control(DEMSAR[:5], "C4.5")[0]["verdict"] == "too few data sets"
-    assert "needs 6 data sets" in statistics.ranking(DEMSAR[:5])["why_not"]
+    assert statistics.against_control(DEMSAR[:5], "C4.5")[0].verdict == "too few data sets"
+    assert "needs 6 data sets" in statistics.ranking(DEMSAR[:5]).why_not
     # Six wins of six give p = 1/32, which Holm's correction for three models lifts above 0.05.
-    verdicts = {row["verdict"] for row in statistics.against_control(DEMSAR[:6], "C4.5")}
+    verdicts = {row.verdict for row in statistics.against_control(DEMSAR[:6], "C4.5")}
     assert verdicts == {"significance cannot be reached"}
-
-
-def test_the_metrics_worked_examples():
-    truth, predicted = np.array([1, 5, 4, 3, 2, 5, -3]), np.array([1, 4.5, 3.5, 5, 8, 4.5, 1])
-    expected = {
-        "mse": 8.107142857,
-        "rmse": 2.847304490,
-        "mae": 1.928571429,
-        "mape": 0.7607142857,
-        "smape": 0.5776942356,
-    }
-    for name, value in (expected | {"r2": 1 - 56.75 / (7 * truth.var())}).items():
-        assert metrics.OF_VALUES[name](truth, predicted) == pytest.approx(value)
-    truth, predicted = np.array(
-        [[1, 1, 1, 1, 0, 0, 1, 1, 1, 0, 0], [1, 1, 1, 0, 1, 1, 0, 1, 1, 1, 0]], bool
-    )
-    counts = Confusion.of(truth, predicted)
-    assert counts == (5, 3, 2, 1)
-    assert [FROM_COUNTS[name](counts) for name in ("accuracy", "f1")] == pytest.approx(
-        [6 / 11, 2 / 3]
-    )
-    expected = {
-        "precision": 5 / 8,
-        "recall": 5 / 7,
-        "fbeta": 12.2 / 18.08,
-        "balanced_accuracy": 27 / 56,
-        "mcc": -1 / 672**0.5,
-    }
-    for name, value in expected.items():
-        assert metrics.of_counts(name, *counts, 1.2) == pytest.approx(value)

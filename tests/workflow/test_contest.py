@@ -8,7 +8,8 @@ import yaml
 from commands import EPINSVM, TINY, call, code_blocks, write_config
 from samples import noisy
 
-from epinsvm.study.vocabulary import CONFUSION, METRICS, MODELS
+from epinsvm.metrics import METRICS, Confusion
+from epinsvm.study.config.models import BUILT_IN
 
 pytestmark = pytest.mark.xdist_group("contest")
 NAME, LABEL = "<b>5% R&D_数据 $(x)", "=<b>sick"
@@ -35,12 +36,12 @@ def study(tmp_path_factory):
     config = {
         "datasets": [{"name": NAME, "path": "trial.csv", "target": "outcome", "positive": LABEL}],
         "kernels": ["rbf"],
-        "models": [*(name for name in MODELS if "epin" not in name), new_loss, rival],
+        "models": [*(name for name in BUILT_IN if "epin" not in name), new_loss, rival],
         "noise_levels": [0.1],
         "noise_kind": "feature",
         "protocol": "literal",
         "grid": {"C": [1, 8], "gamma": [0.5], "tau": [0.5]},
-        "metrics": [*(name for name in METRICS if name not in CONFUSION), "confusion"],
+        "metrics": [*(name for name in METRICS if name not in Confusion._fields), "confusion"],
     }
     write_config(folder, TINY | config)
     call(EPINSVM, "run", folder=folder)

@@ -1,109 +1,157 @@
-"""Exactly what changed runs again. The checkout's path has a space and Chinese characters."""
+"""Whatever happened in a folder before, a finished run shows what a fresh folder would.
 
-import json
+EPINSVM_LONG=seed makes the random history five times as long, and compares the figures too.
+"""
+
 import os
+import random
 import shutil
-from contextlib import contextmanager
+import time
 
-import pandas as pd
-import pytest
-from commands import ROOT, TINY, jobs, snakemake
+import psutil
+from commands import EPINSVM, ROOT, TINY, call, fits, products, run, snakemake, write_config
 
-pytestmark = pytest.mark.xdist_group("reruns")
+LONG = os.environ.get("EPINSVM_LONG")
 OWN = {"name": "my set", "path": "my set.csv", "target": "positive"}
-CONFIG = TINY | {"datasets": [OWN]}
+MINE = {"name": "Mine", "estimator": "mine.Mine"}
+SOURCES = ("config.yaml", OWN["path"], "mine.py")
+# A classifier that brings about the mishap named in its environment, in the middle of a fit.
+MODULE = """
+import os, pathlib, time, psutil
+from sklearn.neighbors import KNeighborsClassifier
+
+class Mine(KNeighborsClassifier):
+    def fit(self, X, y):
+        mishap, job = os.environ.pop("MISHAP", ""), psutil.Process()
+        if mishap == "raises":
+            raise OSError("No space left on device")
+        if mishap:
+            main = next(each for each in job.parents() if "--cores" in each.cmdline())
+            everyone = [main, *(each for each in main.children(recursive=True) if each != job), job]
+            pathlib.Path("orphan").write_text(str(job.pid))
+            victims = {"job killed": [job], "all killed": everyone, "main killed": [main]}
+            for each in victims[mishap]:
+                each.kill()
+            deadline = time.time() + 120
+            while os.path.exists("orphan") and time.time() < deadline:
+                time.sleep(0.05)
+        self.n_neighbors = NEIGHBOURS
+        return super().fit(X, y)
+"""
+MISHAPS = {
+    "raises": "No space left",
+    "job killed": "was killed",
+    "all killed": "",
+    "main killed": "",
+}
+SETTINGS = {
+    "seed": [0, 1, 2],
+    "folds": [2, 3],
+    "repeats": [1, 2],
+    "noise_levels": [[0], [0.1]],
+    "kernels": [["linear"], ["rbf"]],
+    "models": [[MINE], [MINE, "svm"], ["epin", MINE, "svm"]],
+    "grid": [{"C": [C], "gamma": [0.5], "tau": [0]} for C in (0.1, 8)],
+    "metrics": [["accuracy"], ["mcc"]],
+}
 
 
-class Checkout:
-    def __init__(self, folder):
-        self.folder = folder
-        for name in ("src", "workflow", "profiles", "data/bundled"):
-            shutil.copytree(ROOT / name, folder / name)
-        for name in ("Snakefile", "config.yaml", "environment.yml"):
-            shutil.copy(ROOT / name, folder)
-        shutil.copy(ROOT / "data/bundled/spect.csv", folder / OWN["path"])
+class History:
+    def __init__(self, folder, seed):
+        self.folder, self.random = folder, random.Random(seed)
+        self.config = {key: values[0] for key, values in SETTINGS.items()} | {"datasets": [OWN]}
+        self.rows = (ROOT / "data/bundled/spect.csv").read_text().splitlines(keepends=True)
+        self.neighbours = 1
 
-    def run(self, *arguments, **changes):
-        (self.folder / "mine.yaml").write_text(json.dumps(CONFIG | changes))
-        arguments = ["tables", "figure1", *arguments, "--cores", 2, "--configfile", "mine.yaml"]
-        return jobs(snakemake(*arguments, folder=self.folder, PYTHONPATH=str(self.folder / "src")))
+    def edit_config(self):
+        key = self.random.choice(list(SETTINGS))
+        self.config[key] = self.random.choice([x for x in SETTINGS[key] if x != self.config[key]])
 
-    def would_run(self, **changes):
-        return self.run("--dry-run", **changes)
+    def edit_data(self):
+        del self.rows[self.random.randrange(1, len(self.rows))]
 
-    @contextmanager
-    def appended(self, name, text):
-        """Add to a file, and leave its time as it was: only the content may count."""
-        path = self.folder / name
-        content, times = path.read_bytes(), (path.stat().st_atime_ns, path.stat().st_mtime_ns)
-        try:
-            path.write_bytes(content + text.encode())
-            os.utime(path, ns=times)
-            yield
-        finally:
-            path.write_bytes(content)
-            os.utime(path, ns=times)
+    def edit_code(self):
+        self.neighbours += 1
+
+    def save(self):
+        """The files keep one old time: only their content may count."""
+        self.folder.mkdir(exist_ok=True)
+        write_config(self.folder, self.config)
+        (self.folder / OWN["path"]).write_text("".join(self.rows))
+        (self.folder / "mine.py").write_text(MODULE.replace("NEIGHBOURS", str(self.neighbours)))
+        for name in SOURCES:
+            os.utime(self.folder / name, (1e9, 1e9))
 
 
-@pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
-    checkout = Checkout(tmp_path_factory.mktemp("reruns") / "My Project 论文")
-    assert checkout.run()["Fitting"] == 1
-    return checkout
+def test_any_history_ends_like_a_fresh_folder(tmp_path):
+    history = History(tmp_path / "used", int(LONG or 0))
+    folder, arguments = history.folder, [*([] if LONG else ["tables"]), "--cores", 2]
+
+    def finish(step):
+        fresh = tmp_path / f"fresh{step}"
+        fresh.mkdir()
+        for name in SOURCES:
+            shutil.copy(folder / name, fresh)
+        for each in (folder, fresh):
+            run(each, *arguments)
+        assert products(folder) == products(fresh) != {}, step
+        return products(fresh)
+
+    history.save()
+    shown, mishaps = finish("start"), list(MISHAPS) * (5 if LONG else 1)
+    history.random.shuffle(mishaps)
+    for step, mishap in enumerate(mishaps):
+        history.edit_config()
+        history.random.choice([history.edit_data, history.edit_code])()
+        history.save()
+        printed = run(folder, *arguments, fails=True, MISHAP=mishap)
+        assert MISHAPS[mishap] in printed.splitlines()[-1] and products(folder) == shown
+        if mishap == "main killed" or history.random.random() < 0.5:
+            history.edit_config()
+            history.save()
+        if not MISHAPS[mishap]:
+            run(folder, "--unlock")
+        shown = finish(step)
+        if mishap == "main killed":
+            let_the_orphan_end(folder / "orphan")
+            run(folder, *arguments)
+            assert products(folder) == shown
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"seed": 1},
-        {"grid": {"C": [1, 4], "tau": [0]}},
-        {"folds": 2, "repeats": 3},
-        {"noise_kind": "feature"},
-    ],
-    ids=str,
-)
-def test_a_setting_refits(checkout, change):
-    assert checkout.would_run(**change)["Fitting"] == 1
+def let_the_orphan_end(marker):
+    orphan = psutil.Process(int(marker.read_text()))
+    marker.unlink()
+    try:
+        while orphan.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.05)
+    except psutil.NoSuchProcess:
+        pass
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [(OWN["path"], "1," * 22 + "1\n"), ("src/epinsvm/solvers/smo.py", "EDITED = 1\n")],
-)
-def test_a_data_file_or_the_solvers_code_refits(checkout, name, text):
-    with checkout.appended(name, text):
-        assert checkout.would_run()["Fitting"] == 1
+def test_results_come_and_go_and_the_others_stay(tmp_path):
+    """With plain Snakemake, in a checkout whose path has a space and Chinese characters."""
+    folder = tmp_path / "My Project 论文"
+    for name in ("src", "workflow", "profiles", "data/bundled"):
+        shutil.copytree(ROOT / name, folder / name)
+    for name in ("Snakefile", "config.yaml"):
+        shutil.copy(ROOT / name, folder)
+
+    def rerun(target, **changes):
+        write_config(tmp_path, TINY | changes)
+        options = ["--cores", 2, "--configfile", tmp_path / "config.yaml"]
+        snakemake(target, *options, folder=folder, PYTHONPATH=str(folder / "src"))
+        return fits(folder)
+
+    first, shown = rerun("tables"), products(folder)
+    (folder / "results/my notes.txt").write_text("mine")
+    both = rerun("results/table3.md", models=[*TINY["models"], "squared"])
+    assert len(first) == 2 and len(both) == 4 and first < both
+    assert b"LS-SVM" in products(folder)["table3.md"]
+    assert rerun("results/table3.md") == both
+    assert products(folder) == shown | {"my notes.txt": b"mine"}
+    assert "unused entries" in call(EPINSVM, "clean", folder=folder)
+    assert fits(folder) == first and len(list(folder.glob("results/store/reports/*"))) == 1
 
 
-def test_one_change_does_not_hide_another(checkout):
-    assert checkout.would_run(datasets=[OWN, "haberman"], seed=1)["Fitting"] == 2
-
-
-def test_a_plot_is_only_redrawn(checkout):
-    with checkout.appended("src/epinsvm/study/reporting/figures/style.py", "WIDTH = 6\n"):
-        assert checkout.would_run() == {"Drawing": 1}
-
-
-def test_metrics_only_rewrite_the_tables(checkout):
-    assert checkout.would_run(metrics=["roc_auc"]) == {"Writing": 1}
-
-
-def test_a_comment_or_another_spelling_reruns_nothing(checkout):
-    with checkout.appended("config.yaml", "# A comment.\n"):
-        assert checkout.would_run(noise_levels=["0.0"], uci_timeout=5) == {}
-
-
-def test_cells_come_and_go_and_the_others_stay(checkout):
-    def runs():
-        return pd.read_csv(checkout.folder / "results/runs.csv", dtype=str)
-
-    before, results = runs(), checkout.folder / "results"
-    assert checkout.run(noise_levels=[0, 0.1], datasets=["haberman", OWN])["Fitting"] == 3
-    assert (
-        runs().query("dataset == 'my set' and noise == '0.0'").reset_index(drop=True).equals(before)
-    )
-    assert "Haberman" in (results / "table3.md").read_text(encoding="utf-8")
-    assert checkout.run()["Fitting"] == 0
-    assert runs().equals(before)
-    assert "Haberman" not in (results / "table3.md").read_text(encoding="utf-8")
-    assert not (checkout.folder / "figures/figure1_noise0.1.png").exists()
+def test_clean_needs_a_finished_run(folder):
+    assert "no run has finished" in call(EPINSVM, "clean", folder=folder, fails=True)

@@ -10,12 +10,14 @@ import venv
 import html5lib
 import pandas as pd
 import pytest
-from commands import ROOT, SMOKE, call, snakemake, tables
+from commands import EPINSVM, ROOT, SMOKE, call, fits, products, snakemake, tables
+from in_process import cell
+from samples import catalogue_set
 from sklearn.svm import SVC
 
 from epinsvm.study.analysis.published import compare
-from epinsvm.study.data.catalogue import DIGESTS
-from epinsvm.study.data.prepare import load_split
+from epinsvm.study.data.catalogue import CATALOGUE
+from epinsvm.study.data.prepare import prepare
 
 pytestmark = pytest.mark.xdist_group("smoke")
 
@@ -44,13 +46,13 @@ def test_the_numbers(study):
     row = "| Haberman | 0% | 72.58 ± 2.28 | 72.58 ± 2.28 | **75.00 ± 1.14** | 72.58 ± 2.28 |"
     assert row in (study / "results/table3.md").read_text(encoding="utf-8")
     provenance = json.loads((study / "results/provenance.json").read_text(encoding="utf-8"))
-    assert provenance["data"] == {"haberman": DIGESTS["haberman"]}
+    assert provenance["data"] == {"haberman": CATALOGUE["haberman"].digest}
 
 
 def test_libsvm_gets_the_same_svm_rows(study):
     for run in pd.read_csv(study / "results/runs.csv").query("model == 'svm'").itertuples():
-        split = load_split(
-            study / f"data/prepared/haberman/noise{run.noise:g}/repeats0-1.npz", run.repeat
+        split = prepare(
+            catalogue_set("haberman"), cell(dataset="haberman", noise=run.noise, repeat=run.repeat)
         )
         model = SVC(C=run.C, kernel=run.kernel, gamma=2, tol=1e-5).fit(split.X_train, split.y_train)
         assert model.score(split.X_test, split.y_test) == pytest.approx(run.accuracy)
@@ -82,8 +84,12 @@ def test_a_browser_loads_the_report(study, tmp_path):
     )
 
 
-def test_a_second_run_has_nothing_to_do(study):
-    assert "Nothing to be done" in smoke(study, "--cores", 1)
+def test_a_second_run_fits_nothing_and_is_quiet(study):
+    before = fits(study), products(study)
+    printed = call(EPINSVM, "run", "--preset", "smoke", folder=study)
+    assert (fits(study), products(study)) == before
+    assert "Tuning on the test rows adds" in printed and len(printed.splitlines()) < 15
+    assert "1 of 1 steps" in (study / "logs/run.log").read_text(encoding="utf-8")
 
 
 def test_cvxpys_search_gives_the_same_tables(study, tmp_path):
@@ -101,10 +107,11 @@ def test_the_wheel_on_one_core_gives_the_same_tables(study, tmp_path):
     # This lends the dependencies, but not the checkout: a .pth file does not load further ones.
     (packages,) = place.glob("lib/*/site-packages")
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
-    printed = call(
-        place / "bin/epinsvm", "run", "tables", "--preset", "smoke", "--cores", 1, folder=empty
+    call(place / "bin/epinsvm", "run", "tables", "--preset", "smoke", "--cores", 1, folder=empty)
+    assert (
+        tables(empty) == tables(study)
+        and str(ROOT / "profiles") not in (empty / "logs/run.log").read_text()
     )
-    assert tables(empty) == tables(study) and str(ROOT / "profiles") not in printed
     assert (packages / "epinsvm/study/reporting/report.html.j2").exists()
     assert (packages / "epinsvm/_bundle/docs/published/runs.csv").stat().st_size
 

@@ -1,36 +1,137 @@
-import os
+import json
 import sys
+import time
+from pathlib import Path
 
-from epinsvm.study.bundle import ROOT
+from pydantic_core import to_jsonable_python
+from snakemake.settings.types import DeploymentMethod
+
+from epinsvm.study.config.load import resolve
 from epinsvm.study.errors import StudyError
-from epinsvm.study.jobs.plan import Plan
+from epinsvm.study.jobs import ending, products, resources as needs
+from epinsvm.study.jobs.console import console
+from epinsvm.study.jobs.digests import code_of
+from epinsvm.study.jobs.environment import CONDA_FILE, choose_python
+from epinsvm.study.jobs.plan import CHECKS, DATA, JOBS, REPORTS, Plan
+from epinsvm.study.jobs.store import LOGS, fit_path
 
+STARTED = time.time()
 try:
-    plan = Plan(config)
+    settings = resolve(config)
 except StudyError as error:
     sys.exit(f"epinsvm: {error}")
+uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+plan = Plan(settings, choose_python(uses_conda))
 
-# These change no result. As params, they would rerun every job when they change.
-os.environ.update(EPINSVM_PYTHON=sys.executable, EPINSVM_DOWNLOAD=plan.download_settings)
-
-ENVIRONMENT = str(ROOT / "environment.yml")
-# Every rule runs one module of epinsvm.study. `tee` shows a failure's cause on the console too.
-STEP = (
-    '"$EPINSVM_PYTHON" -m epinsvm.study.jobs.runner {params.job:q}'
-    " --input {input:q} --output {output:q} 2>&1 | tee {log:q}"
+ENVIRONMENT = str(CONDA_FILE)
+REPORT = f"{REPORTS}/{{key}}"
+# `tee` shows a failure's cause in Snakemake's own output too.
+RUN = (
+    '{{ "$EPINSVM_PYTHON" -m epinsvm.study.jobs.runner <<< {params.call:q} || {{ status=$?; '
+    '[ $status = 1 ] || echo "epinsvm: a job was killed (status $status), '
+    'perhaps for lack of memory. Run the study again."; exit $status; }}; }} 2>&1 | tee {log:q}'
 )
 
 
-def job(step, **settings):
-    """A rule's one parameter: its settings and a digest of its code, as key-sorted JSON."""
-    return lambda wildcards: plan.job(step, **settings)
+wildcard_constraints:
+    key=r"[a-z0-9_-]+",
 
 
-def from_config(step, *keys):
-    return job(step, **{key: plan.settings[key] for key in keys})
+def call(module, watch=None, **arguments):
+    """A rule's parameter: the module whose `run` gets the named inputs, outputs and arguments.
+
+    An argument can be a function of the job's key. So can `watch`, which gives more files than
+    the module's code that must not change while the job runs.
+    """
+
+    def named(files):
+        return {
+            name: str(each) if isinstance(each, str) else [*map(str, each)]
+            for name, each in files.items()
+        }
+
+    def as_json(wildcards, input, output):
+        given = {k: v(wildcards.key) if callable(v) else v for k, v in arguments.items()}
+        return json.dumps(
+            {
+                "module": module,
+                "arguments": named(input) | to_jsonable_python(given),
+                "outputs": named(output),
+                "watched": code_of(module).files | (watch(wildcards.key) if watch else {}),
+            }
+        )
+
+    return as_json
 
 
-def in_report(figures):
-    """The files of some figures, marked for `snakemake --report`."""
-    files = plan.figure_files(*figures)
-    return [report(file, category="Figures") if file.endswith("png") else file for file in files]
+def planned():
+    """The plan, once the data are there. A fit's name depends on the values that it is given."""
+    for key in plan.downloads:
+        checkpoints.download.get(key=key)
+    checkpoints.check.get(key=plan.check)
+    return plan
+
+
+def summaries(wildcards):
+    return expand(rules.get.output.summary, key=plan.readings)
+
+
+def checked_data(wildcards):
+    return str(planned().checked)
+
+
+def fit_data(wildcards):
+    """The job's name covers the data's content, so their time does not matter."""
+    return ancient(expand(rules.get.output.arrays, key=plan.reading_of(wildcards.key))[0])
+
+
+def fit_results(wildcards):
+    jobs = planned().jobs
+    console.expect(
+        {
+            fit_path(fit.key): needs.seconds(fit, job.data.rows)
+            for job in jobs.values()
+            for fit in job.fits
+        }
+    )
+    return expand(rules.fit.output.results, key=jobs)
+
+
+def fit_need(guess):
+    """A further attempt asks for more."""
+    return lambda wildcards, attempt: attempt * guess(plan.jobs[wildcards.key])
+
+
+def table_files(*names):
+    return expand(
+        f"{REPORTS}/{{{{key}}}}/results/{{name}}.{{kind}}",
+        name=names,
+        kind=["csv", "md", "tex", "html"],
+    )
+
+
+def figure_files(*names):
+    """The PNG files are marked for `snakemake --report`."""
+    stems = [f"{REPORT}/figures/{name}" for name in names]
+    return [
+        file
+        for stem in stems
+        for file in (report(f"{stem}.png", category="Figures"), f"{stem}.pdf")
+    ]
+
+
+def ending_in(suffix, *outputs):
+    return [file for output in outputs for file in output if file.endswith(suffix)]
+
+
+def of_this_config(*outputs):
+    """Some rules' outputs, in the report that the config asks for."""
+    files = [str(file) for output in outputs for file in output]
+    return lambda wildcards: expand(files, key=planned().report)
+
+
+def stored_product(wildcards):
+    """With a file that is newer than any product, so that a product is always copied afresh."""
+    clock = Path(".snakemake/epinsvm-clock")
+    clock.write_text(str(STARTED))
+    return {"stored": str(REPORTS / planned().report / wildcards.product), "clock": str(clock)}

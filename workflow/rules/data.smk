@@ -1,58 +1,60 @@
-wildcard_constraints:
-    dataset=r"[a-z0-9_-]+",
-    noise=r"[0-9.e-]+",
-    repeats=r"\d+-\d+",
-    kernels=r"[a-z-]+",
-
-
-# Without its records in .snakemake, Snakemake cannot tell what is stale, so all is redone.
-rule records:
+# Local, since compute nodes often have no network.
+checkpoint download:
     output:
-        touch(".snakemake/epinsvm-records"),
+        table="data/downloads/{key}.csv",
+    log:
+        LOGS / "download-{key}.log",
     localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        call=call(
+            "epinsvm.study.data.download",
+            source=plan.downloads.get,
+            server=settings.uci_server,
+            timeout=settings.uci_timeout,
+        ),
+    message:
+        "Downloading {wildcards.key}"
+    shell:
+        RUN
 
 
-# It goes first and takes every core, so that bad data stop the run before any fit. An input
-# would do that too, but then a new data set would refit the others; and behind an ancient()
-# input, Snakemake overlooks changed params.
 rule get:
-    input:
-        rules.records.output,
     output:
-        arrays="data/prepared/{dataset}/data.npz",
-        summary="data/prepared/{dataset}/summary.json",
+        arrays=DATA / "{key}/data.npz",
+        summary=DATA / "{key}/summary.json",
     log:
-        "logs/get/{dataset}.log",
-    priority: 2
-    localrule: True  # Compute nodes often have no network.
-    conda:
-        ENVIRONMENT
-    threads: 1024
-    params:
-        job=plan.get_job,
-    message:
-        "Getting {wildcards.dataset}"
-    shell:
-        STEP
-
-
-SUMMARIES = expand(rules.get.output.summary, dataset=plan.datasets)
-
-
-rule prepare:
-    input:
-        rules.get.output.arrays,
-    output:
-        "data/prepared/{dataset}/noise{noise}/repeats{repeats}.npz",
-    log:
-        "logs/prepare/{dataset}/noise{noise}/repeats{repeats}.log",
-    priority: 1  # With every fit ready, the scheduler starts the largest first.
+        LOGS / "get-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=plan.prepare_job,
+        call=call(
+            "epinsvm.study.data.get",
+            source=lambda key: plan.readings[key],
+            watch=lambda key: plan.files_of(plan.readings[key]),
+        ),
     message:
-        "Splitting {wildcards.dataset}, noise {wildcards.noise}, repeats {wildcards.repeats}"
+        "Reading {wildcards.key}"
     shell:
-        STEP
+        RUN
+
+
+# No fit is planned before this, so bad data stop the run at once.
+checkpoint check:
+    input:
+        summaries=summaries,
+    output:
+        checked=CHECKS / "{key}.json",
+    log:
+        LOGS / "check-{key}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        call=call("epinsvm.study.data.check", test_size=settings.test_size, folds=settings.folds),
+    message:
+        "Checking the data sets"
+    shell:
+        RUN

@@ -1,55 +1,57 @@
-rule figure1:
+rule tau_figures:
     input:
-        rules.collect.output.runs,
-        rules.collect.output.curves,
+        runs=rules.collect.output.runs,
+        curves=rules.collect.output.curves,
     output:
-        in_report(plan.tau_figures),
+        files=figure_files(*products.tau_figures(settings)),
     log:
-        "logs/figure1.log",
+        LOGS / "tau_figures-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=from_config("reporting.figures.tau", "noise_levels", "noise_kind", "protocol"),
+        call=call("epinsvm.study.reporting.figures.tau", config=settings),
     message:
         "Drawing Fig. 1"
     shell:
-        STEP
+        RUN
 
 
 rule summary_figures:
     input:
-        rules.collect.output.runs,
-        rules.collect.output.surfaces,
-        rules.collect.output.decisions,
+        runs=rules.collect.output.runs,
+        surfaces=rules.collect.output.surfaces,
+        decisions=rules.collect.output.decisions,
     output:
-        in_report(plan.summary_figures),
+        files=figure_files(*products.summary_figures(settings)),
     log:
-        "logs/summary_figures.log",
+        LOGS / "summary_figures-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=from_config("reporting.figures.summary", "noise_kind", "protocol"),
+        call=call("epinsvm.study.reporting.figures.summary", config=settings),
     message:
         "Drawing accuracy against noise, the surface and the curves"
     shell:
-        STEP
+        RUN
 
 
 rule loss_figures:
-    input:
-        rules.records.output,
     output:
-        in_report(["losses", "boundaries"]),
+        files=figure_files("losses", "boundaries"),
     log:
-        "logs/loss_figures.log",
+        LOGS / "loss_figures-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=plan.losses_job,
+        call=call(
+            "epinsvm.study.reporting.figures.losses",
+            config=settings,
+            watch=lambda key: plan.fit_code.files,
+        ),
     message:
         "Drawing the losses and their boundaries"
     shell:
-        STEP
+        RUN

@@ -1,41 +1,46 @@
+# Splits, scales, adds noise, searches the grid, and fits the chosen models.
 rule fit:
     input:
-        rules.prepare.output,
+        arrays=fit_data,
     output:
-        "results/fits/{dataset}/noise{noise}/repeats{repeats}.{kernels}.json",
+        results=JOBS / "{key}.json",
     log:
-        "logs/fit/{dataset}/noise{noise}/repeats{repeats}.{kernels}.log",
+        LOGS / "fit-{key}.log",
     conda:
         ENVIRONMENT
-    threads: plan.fit_threads
+    threads: lambda wildcards: needs.threads(plan.jobs[wildcards.key])
     resources:
-        mem_mb=plan.fit_megabytes,
+        mem_mb=fit_need(needs.megabytes),
         disk_mb=1000,
-        runtime=plan.fit_minutes,
+        runtime=fit_need(needs.minutes),
     params:
-        job=plan.fit_job,
+        call=call(
+            "epinsvm.study.fitting.fit",
+            fits=lambda key: plan.jobs[key].fits,
+            watch=lambda key: plan.fit_code.files,
+        ),
     message:
-        "Fitting {wildcards.dataset}, noise {wildcards.noise}, repeats {wildcards.repeats}"
+        "Fitting {wildcards.key}"
     shell:
-        STEP
+        RUN
 
 
 rule collect:
     input:
-        expand(rules.fit.output, zip, **plan.fit_wildcards),
+        results=fit_results,
     output:
-        runs="results/runs.csv",
-        curves="results/curves.csv",
-        surfaces="results/surfaces.csv",
-        decisions="results/decisions.npz",
+        runs=f"{REPORT}/results/runs.csv",
+        curves=f"{REPORT}/results/curves.csv",
+        surfaces=f"{REPORT}/results/surfaces.csv",
+        decisions=f"{REPORT}/results/decisions.npz",
     log:
-        "logs/collect.log",
+        LOGS / "collect-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=from_config("analysis.collect", "datasets", "kernels", "models"),
+        call=call("epinsvm.study.analysis.collect", config=settings),
     message:
         "Collecting the runs"
     shell:
-        STEP
+        RUN

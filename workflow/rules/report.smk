@@ -1,73 +1,80 @@
 rule verdict:
     input:
-        rules.collect.output.runs,
-        rules.collect.output.curves,
+        runs=rules.collect.output.runs,
+        curves=rules.collect.output.curves,
     output:
-        "results/verdict.json",
+        verdict=f"{REPORT}/results/verdict.json",
     log:
-        "logs/verdict.log",
+        LOGS / "verdict-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=from_config("analysis.verdict", "protocol", "noise_kind", "test_size"),
+        call=call("epinsvm.study.analysis.verdict", config=settings),
     message:
         "Testing the claims"
     shell:
-        STEP
+        RUN
 
 
 rule rank_figure:
     input:
-        rules.verdict.output,
+        verdict=rules.verdict.output.verdict,
     output:
-        in_report(["ranks"]),
+        files=figure_files("ranks"),
     log:
-        "logs/rank_figure.log",
+        LOGS / "rank_figure-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=job("reporting.figures.ranks"),
+        call=call("epinsvm.study.reporting.figures.ranks"),
     message:
         "Drawing the critical-difference diagram"
     shell:
-        STEP
+        RUN
 
 
 rule provenance:
     input:
-        SUMMARIES,
+        checked=checked_data,
     output:
-        "results/provenance.json",
+        provenance=f"{REPORT}/results/provenance.json",
     log:
-        "logs/provenance.log",
+        LOGS / "provenance-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=plan.provenance_job,
+        call=call("epinsvm.study.reporting.provenance", config=settings),
     message:
         "Recording the provenance"
     shell:
-        STEP
+        RUN
 
 
 rule report:
     input:
-        rules.verdict.output,
-        rules.provenance.output,
-        plan.report_parts,
+        verdict=rules.verdict.output.verdict,
+        provenance=rules.provenance.output.provenance,
+        tables=ending_in(".html", rules.data_table.output, rules.score_tables.output),
+        figures=ending_in(
+            ".png",
+            rules.tau_figures.output,
+            rules.rank_figure.output,
+            rules.summary_figures.output,
+            rules.loss_figures.output,
+        ),
     output:
-        report("results/report.html", category="Report"),
+        page=report(f"{REPORT}/results/report.html", category="Report"),
     log:
-        "logs/report.log",
+        LOGS / "report-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=job("reporting.report"),
+        call=call("epinsvm.study.reporting.report"),
     message:
         "Writing the report"
     shell:
-        STEP
+        RUN

@@ -1,35 +1,35 @@
-rule table1:
+rule data_table:
     input:
-        SUMMARIES,
+        checked=checked_data,
     output:
-        plan.table_files("table1"),
+        files=table_files("table1"),
     log:
-        "logs/table1.log",
+        LOGS / "data_table-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=job("reporting.tables.datasets"),
+        call=call("epinsvm.study.reporting.tables.datasets"),
     message:
         "Writing Table 1"
     shell:
-        STEP
+        RUN
 
 
-rule tables:
+rule score_tables:
     input:
-        rules.collect.output.runs,
-        rules.collect.output.decisions,
+        runs=rules.collect.output.runs,
+        decisions=rules.collect.output.decisions,
     output:
-        plan.table_files(*plan.score_tables),
+        files=table_files(*products.score_tables(settings)),
     log:
-        "logs/tables.log",
+        LOGS / "score_tables-{key}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        job=from_config("reporting.tables.scores", "tables", "metrics", "fbeta", "protocol", "noise_kind"),
+        call=call("epinsvm.study.reporting.tables.scores", config=settings),
     message:
         "Writing the tables of scores"
     shell:
-        STEP
+        RUN

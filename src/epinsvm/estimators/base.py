@@ -11,7 +11,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from epinsvm.arrays import Floats, Labels, Matrix
-from epinsvm.estimators.path import PathFit, Route, Setting, Solver, fit_path
+from epinsvm.estimators.identity import Problem, Setting, identity
+from epinsvm.estimators.path import PathFit, Route, Solver, fit_path
 from epinsvm.estimators.training import (
     Models,
     TrainingSet,
@@ -23,6 +24,17 @@ from epinsvm.estimators.training import (
 from epinsvm.losses.base import Loss, slope_limit
 from epinsvm.solvers.fast import FastSolver
 from epinsvm.solvers.kernels import KERNELS, Kernel, KernelMatrix
+
+# The parameters that a kernel matrix and its solver depend on.
+_SHARED = (
+    *("kernel", "degree", "gamma", "coef0", "class_weight"),
+    *("solver", "tol", "cache_size", "max_iter"),
+)
+_UNUSED = {
+    "linear": {"gamma", "degree", "coef0"},
+    "precomputed": {"gamma", "degree", "coef0"},
+    "rbf": {"degree", "coef0"},
+}
 
 
 class UnboundedError(ValueError):
@@ -97,6 +109,11 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
 
     def _setting(self) -> Setting:
         return Setting(check_number("C", self.C, above=0), self.loss())
+
+    def _problem(self) -> Problem:
+        unused = _UNUSED.get(str(self.kernel), ())
+        shared = [identity(getattr(self, name)) for name in _SHARED if name not in unused]
+        return Problem(tuple(shared), self._setting())
 
     def _training_set(self, X: Any, y: Any, sample_weight: Any) -> TrainingSet:
         self._check_parameters()

@@ -1,107 +1,109 @@
-"""Candidates grouped by the kernel matrix that they share. The search and the study both use it."""
+"""Fit many classifiers on the same rows, and solve what they share once."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from epinsvm.arrays import Floats, Indices, Matrix
 from epinsvm.estimators.base import MarginSVC
-from epinsvm.estimators.path import Route, Setting
-from epinsvm.estimators.training import Models, TrainingSet
+from epinsvm.estimators.batches import Batch, OwnBatch, PathBatch, Rows
+from epinsvm.estimators.identity import Problem, Setting
+from epinsvm.estimators.path import Route
 
-_SHARED = [field.name for field in fields(MarginSVC) if field.name != "C"]
-_UNUSED = {
-    "linear": {"gamma", "degree", "coef0"},
-    "precomputed": {"gamma", "degree", "coef0"},
-    "rbf": {"degree", "coef0"},
-}
+# A subclass that overrides one of these is not the model that a path would give.
+_INTERFACE = ("fit", "predict", "decision_function", "score")
 
 
-def variant(estimator: MarginSVC, params: Mapping[str, Any]) -> MarginSVC:
-    """A shallow copy with other parameters. `clone` would cost more than a grid point's fit."""
-    copy = object.__new__(type(estimator))
-    copy.__dict__.update(estimator.__dict__, **params)
-    return copy
+def problem_of(classifier: Any) -> Problem | None:
+    """What a classifier solves, or None if only its own `fit` can tell."""
+    kind = type(classifier)
+    if all(getattr(kind, name, None) is getattr(MarginSVC, name) for name in _INTERFACE):
+        with suppress(ValueError):  # Its own `fit` will name the parameter at fault.
+            return MarginSVC._problem(classifier)
+    return None
 
 
-class Fold:
-    """Training and held-out rows, checked once for all the families that read them alike."""
-
-    def __init__(self, X: Any, y: Any, sample_weight: Any, held_out: Any) -> None:
-        self._training, self._held_out = (X, y, sample_weight), held_out
-        self._checked: dict[str, tuple[dict[str, Any], TrainingSet, Matrix]] = {}
-
-    def checked(self, estimator: MarginSVC) -> tuple[dict[str, Any], TrainingSet, Matrix]:
-        """The attributes that describe the input, the training set, and the held-out rows."""
-        key = repr([estimator.class_weight, estimator.kernel == "precomputed"])
-        if key not in self._checked:
-            reader = variant(estimator, {})
-            training = reader._training_set(*self._training)
-            seen = {name: value for name, value in vars(reader).items() if name.endswith("_in_")}
-            self._checked[key] = seen, training, reader._checked_rows(self._held_out)
-        return self._checked[key]
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Some candidates' models, and their decision values on the held-out rows."""
-
-    members: Mapping[int, MarginSVC]
-    seen: Mapping[str, Any]
-    models: Models
-    pair_values: Floats
-    candidates: Indices
-    places: Indices  # Each candidate's setting among the models. Equal candidates share one.
-
-    def fitted(self, index: int) -> MarginSVC:
-        """The estimator of the batch's `index`th candidate, as if it had been fitted alone."""
-        member = variant(self.members[self.candidates[index]], self.seen)
-        return member._adopt(self.models, self.places[index])
+def check_parameters(classifier: Any) -> None:
+    """Raise the error that `fit` would for a bad parameter, as far as that needs no data."""
+    if isinstance(classifier, MarginSVC):
+        classifier._check_parameters()
+        classifier._setting()
+    elif hasattr(classifier, "_parameter_constraints"):
+        classifier._validate_params()
 
 
 class Family:
     """Candidates that differ only in C and the loss, so that one path fits them all."""
 
-    def __init__(self, members: Mapping[int, MarginSVC]) -> None:
-        self.members, self.estimator = members, next(iter(members.values()))
-        self.estimator._check_parameters()
-        settings: dict[Setting, int] = {}
-        places = [
-            settings.setdefault(member._setting(), len(settings)) for member in members.values()
-        ]
-        self.candidates, self.places = np.array(list(members)), np.array(places)
-        self.route = Route(list(settings))
+    def __init__(self, estimators: Sequence[Any], settings: Mapping[int, Setting]) -> None:
+        self.estimators, self.candidates = estimators, np.array(list(settings))
+        seen: dict[Hashable, int] = {}
+        self.places = np.array([seen.setdefault(s.identity, len(seen)) for s in settings.values()])
+        self.firsts = self.candidates[np.unique(self.places, return_index=True)[1]]
+        self.route = Route([settings[number] for number in self.firsts])
 
-    def fit(self, fold: Fold) -> Iterator[Batch]:
+    def fit(self, rows: Rows) -> Iterator[PathBatch]:
         """Fit every candidate, in as many batches as `cache_size` asks for."""
-        estimator = self.estimator
-        seen, training, held_out = fold.checked(estimator)
-        n_classes = len(training.classes)
-        values_each = (len(training.codes) + held_out.shape[0]) * n_classes * (n_classes - 1) // 2
-        size = max(int(estimator.cache_size * 2**20) // (4 * 8 * values_each), 1)
+        reader, training = rows.checked(self.estimators[self.candidates[0]])
+        values_each = len(training.codes) * len(training.classes) * len(training.classes) // 2
+        size = max(int(reader.cache_size * 2**20) // (4 * 8 * values_each), 1)
         for start in range(0, len(self.route), size):
             whole = size >= len(self.route)
             route = self.route if whole else Route(self.route.settings[start : start + size])
-            models = estimator._fit_route(training, route)
             inside = (self.places >= start) & (self.places < start + size)
-            values = models.pair_values(held_out)
-            yield Batch(
-                self.members,
-                seen,
-                models,
-                values,
+            yield PathBatch(
+                self.estimators,
                 self.candidates[inside],
                 self.places[inside] - start,
+                reader._fit_route(training, route),
+                reader,
+                rows,
             )
 
 
-def families(candidates: Mapping[int, MarginSVC]) -> list[Family]:
-    """Group numbered candidates, of any of our estimators, by their kernel matrix."""
-    groups: dict[str, dict[int, MarginSVC]] = {}
-    for number, candidate in candidates.items():
-        unused = _UNUSED.get(str(candidate.kernel), ())
-        key = repr([getattr(candidate, name) for name in _SHARED if name not in unused])
-        groups.setdefault(key, {})[number] = candidate
-    return [Family(members) for members in groups.values()]
+class Candidates:
+    """Classifiers to be fitted on the same rows, much faster than one by one.
+
+    This package's estimators that differ only in C and the loss share a kernel matrix and start
+    from each other's solutions. Those that pose the same problem are solved once. Any other
+    classifier is cloned and fitted on its own.
+
+    Parameters
+    ----------
+    estimators : sequence of unfitted classifiers
+        They are not changed.
+
+    Attributes
+    ----------
+    problems : ndarray of int
+        For each candidate, the number of the first one that poses the same problem.
+    families : list
+        The groups that share a path.
+    others : list of int
+        The numbers of the candidates that are fitted on their own.
+    """
+
+    def __init__(self, estimators: Sequence[Any]) -> None:
+        self.estimators, self.others = estimators, list[int]()
+        self.problems = np.arange(len(estimators))
+        groups: dict[Hashable, dict[int, Setting]] = {}
+        for number, estimator in enumerate(estimators):
+            if problem := problem_of(estimator):
+                groups.setdefault(problem.family, {})[number] = problem.setting
+            else:
+                self.others.append(number)
+        self.families = [Family(estimators, settings) for settings in groups.values()]
+        for family in self.families:
+            self.problems[family.candidates] = family.firsts[family.places]
+
+    def __len__(self) -> int:
+        return len(self.estimators)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Iterator[Batch]:
+        """Yield the fitted models in batches, which together hold each candidate once."""
+        rows = Rows(X, y, sample_weight)
+        for family in self.families:
+            yield from family.fit(rows)
+        for number in self.others:
+            yield OwnBatch(self.estimators[number], number, rows)

@@ -9,15 +9,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
-from epinsvm.losses.base import Loss, slope_limit
+from epinsvm.estimators.identity import Setting
+from epinsvm.losses.base import slope_limit
 from epinsvm.solvers.dual import Dual, Solution, Stops
 
 _SWEEP_FROM = 4  # With fewer slopes, SMO crosses the gaps faster than pivots do.
-
-
-class Setting(NamedTuple):
-    C: float
-    loss: Loss
 
 
 class Solver(Protocol):

@@ -1,122 +1,104 @@
-"""`GridSearchCV` for our estimators, along warm-started paths."""
+"""`GridSearchCV` along warm-started paths. All but the fitting is scikit-learn's own code."""
 
 import time
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext
 from threading import Event
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
-from scipy.stats import rankdata
-from sklearn.base import clone
+from joblib import effective_n_jobs
+from sklearn.base import clone, is_classifier
+from sklearn.metrics._scorer import _MultimetricScorer
 from sklearn.model_selection import GridSearchCV, ParameterGrid, check_cv
-from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing, get_tags, indexable
-from sklearn.utils.validation import column_or_1d
+from sklearn.model_selection._validation import (
+    _insert_error_scores,
+    _warn_or_raise_about_fit_failures,
+)
+from sklearn.utils import indexable
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import _check_method_params
 from tqdm import tqdm
 
-from epinsvm.arrays import Floats, Indices
-from epinsvm.estimators.base import MarginSVC
-from epinsvm.estimators.candidates import Family, Fold, families, variant
-from epinsvm.search.scoring import Rows, Scorer
+from epinsvm.arrays import Indices
+from epinsvm.estimators.batches import variant
+from epinsvm.estimators.candidates import Candidates
+from epinsvm.estimators.identity import identity
+from epinsvm.search.choice import first_best
+from epinsvm.search.evaluation import Params, Record, SplitEvaluator, Task
+from epinsvm.search.pipelines import last_step
 from epinsvm.solvers.stopping import drain_until
 from epinsvm.solvers.threads import borrowed_blas_threads
-
-Params = dict[str, Any]
 
 
 class _Branch(NamedTuple):
     """Candidates that share the pipeline steps before the classifier, if there are any."""
 
     estimator: Any
-    families: list[Family]
-
-
-class _Split(NamedTuple):
-    number: int
-    parts: dict[str, Rows]
-    fold: Fold
-    pipeline: Pipeline | None  # With its earlier steps fitted.
+    numbers: list[int]  # Their places in the whole grid.
+    classifiers: Candidates
 
 
 class PathSearchCV(GridSearchCV):
     """`GridSearchCV` with one kernel matrix for each fold and γ, and warm starts along C and τ.
 
-    The parameters and results are `GridSearchCV`'s. The estimator is one of this package's, or a
-    `Pipeline` that ends in one. A candidate that is unbounded on some fold scores NaN, is marked
-    in `cv_results_["unbounded"]`, and is never chosen; any other error in a fit is raised.
-    `n_jobs` counts threads, and `verbose` shows a progress bar.
+    Parameters
+    ----------
+    estimator : classifier or Pipeline
+        Paths are used for this package's estimators, alone or at the end of a pipeline.
+        Anything else is fitted one candidate at a time.
+    param_grid, scoring, refit, cv, pre_dispatch, error_score, return_train_score
+        As in `GridSearchCV`.
+    n_jobs : int, default=None
+        The number of threads, each with its own `cache_size`.
+    verbose : int, default=0
+        Above 0, show a progress bar.
+
+    Attributes
+    ----------
+    cv_results_ : dict
+        As in `GridSearchCV`, with the key "unbounded" added. It marks the candidates that have no
+        model on some fold. They score NaN there, and are never chosen.
+    best_estimator_, best_params_, best_score_, best_index_, scorer_, n_splits_, refit_time_
+        As in `GridSearchCV`.
     """
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
-        """Score every candidate on every split, and refit the best. Takes `groups` and weights."""
-        prefix = f"{self.estimator.steps[-1][0]}__" if isinstance(self.estimator, Pipeline) else ""
+        """Score every candidate on every split, and refit the best."""
+        self._validate_params()
+        scorer, _ = self._get_scorers()
+        X, y = indexable(X, y)
+        routed = self._get_routed_params_for_fit(_check_method_params(X, params))
+        splitter = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
+        splits = list(splitter.split(X, y, **routed.splitter.split))
         candidates = list(ParameterGrid(self.param_grid))
-        branches = _branches(self.estimator, candidates, prefix)
-        scorers = self._scorers()
-        X, y, groups = indexable(X, y, params.pop("groups", None))
-        if unknown := set(params) - {f"{prefix}sample_weight"}:
-            raise ValueError(f"fit takes groups and {prefix}sample_weight, not {sorted(unknown)}.")
-        data = Rows(X, column_or_1d(y, warn=True), params.get(f"{prefix}sample_weight"))
-        splits = list(check_cv(self.cv, data.y, classifier=True).split(X, data.y, groups))
+        if not (splits and candidates):
+            raise ValueError("No fits were performed: cv or param_grid is empty.")
         self.n_splits_ = len(splits)
-        tasks = (
-            self._evaluate(split, family, scorers)
-            for branch in branches
-            for number, rows in enumerate(splits)
-            for split in [_split(number, branch.estimator, data, *rows)]
-            for family in branch.families
-        )
-        self.cv_results_ = _results(candidates, self._gather(tasks, len(candidates)))
+        task = Task(self, X, y, scorer, routed.estimator.fit, routed.scorer.score)
+        self._summarise(candidates, self._evaluate(task, candidates, splits))
+        self.scorer_ = scorer._scorers if isinstance(scorer, _MultimetricScorer) else scorer
         if self.refit or not self.multimetric_:
-            self._choose(candidates)
+            self._choose()
         if self.refit:
             started = time.perf_counter()
-            self.best_estimator_ = _with(self.estimator, self.best_params_).fit(X, y, **params)
+            self.best_estimator_ = _with(self.estimator, self.best_params_)
+            self.best_estimator_.fit(X, y, **task.fit_params)
             self.refit_time_ = time.perf_counter() - started
             if hasattr(self.best_estimator_, "feature_names_in_"):
                 self.feature_names_in_ = self.best_estimator_.feature_names_in_
         return self
 
-    def _scorers(self) -> dict[str, Scorer]:
-        self.multimetric_ = isinstance(self.scoring, (list, tuple, set, dict))
-        named = {"score": self.scoring}
-        if self.multimetric_:
-            named = self.scoring if isinstance(self.scoring, dict) else {s: s for s in self.scoring}
-            if not (self.refit is False or callable(self.refit) or self.refit in named):
-                raise ValueError(f"With several scores, refit is False or one of {list(named)}.")
-        scorers = {key: Scorer(self.estimator, scoring) for key, scoring in named.items()}
-        plain = {key: scorer.function for key, scorer in scorers.items()}
-        self.scorer_ = plain if self.multimetric_ else plain["score"]
-        return scorers
-
     def _evaluate(
-        self, split: _Split, family: Family, scorers: Mapping[str, Scorer]
-    ) -> Iterator[tuple[int, Indices, dict[str, Any]]]:
-        started = time.perf_counter()
-        for batch in family.fit(split.fold):
-            fitted, values = time.perf_counter(), {"test": batch.pair_values}
-            if self.return_train_score:
-                values["train"] = batch.models.pair_values(batch.models.training.X)
-            measured: dict[str, Any] = {"unbounded": batch.models.unbounded[batch.places]}
-            for part, rows in ((part, split.parts[part]) for part in values):
-                for key, scorer in scorers.items():
-                    for name, scores in scorer(batch, split.pipeline, rows, values[part]).items():
-                        measured[f"{part}_{name or key}"] = scores
-            measured["fit_time"] = (fitted - started) / len(batch.candidates)
-            started = time.perf_counter()
-            measured["score_time"] = (started - fitted) / len(batch.candidates)
-            yield split.number, batch.candidates, measured
-
-    def _gather(self, tasks: Iterator[Any], size: int) -> dict[str, Floats]:
-        """Run the tasks. Returns a table of candidates by splits for each quantity measured."""
-        tables: dict[str, Floats] = defaultdict(lambda: np.full((size, self.n_splits_), np.nan))
+        self, task: Task, candidates: list[Params], splits: list[tuple[Indices, Indices]]
+    ) -> list[Record]:
+        """A record for each candidate and, within it, each split."""
+        records: list[Record] = [{}] * (len(candidates) * len(splits))
         with (
             borrowed_blas_threads() if effective_n_jobs(self.n_jobs) > 1 else nullcontext(),
-            tqdm(total=size * self.n_splits_, unit="fit", disable=not self.verbose) as progress,
+            tqdm(total=len(records), unit="fit", disable=not self.verbose) as progress,
             ExitStack() as on_exit,
         ):
             stop = Event()
@@ -128,99 +110,85 @@ class PathSearchCV(GridSearchCV):
                 batch_size=1,
                 pre_dispatch=self.pre_dispatch,
             )
-            for batches in pool(delayed(drain_until)(stop, task) for task in tasks):
-                for split, candidates, measured in batches:
-                    for name, values in measured.items():
-                        tables[name][candidates, split] = values
-                    progress.update(len(candidates))
-        return tables
+            pieces = _pieces(task, candidates, splits)
+            for done in pool(delayed(drain_until)(stop, piece) for piece in pieces):
+                for place, record in done:
+                    records[place] = record
+                progress.update(len(done))
+        return records
 
-    def _choose(self, candidates: list[Params]) -> None:
-        results = self.cv_results_
-        if results["unbounded"].all():
+    def _summarise(self, candidates: list[Params], records: list[Record]) -> None:
+        unbounded = np.reshape([each["unbounded"] for each in records], (len(candidates), -1))
+        if unbounded.any(axis=1).all():
             raise ValueError(
                 'Every candidate is unbounded. Raise tau, or use class_weight="balanced".'
             )
+        _warn_or_raise_about_fit_failures(records, self.error_score)
+        scored = [each for each in records if not each["unbounded"]]
+        if callable(self.scoring):
+            _insert_error_scores(scored, self.error_score)
+        example = scored[0]["test_scores"]
+        self.multimetric_ = isinstance(example, dict)
+        if self.multimetric_:
+            self._check_refit_for_multimetric(example)
+        none = dict.fromkeys(example, np.nan) if self.multimetric_ else np.nan
+        for place in np.flatnonzero(unbounded):
+            records[place] |= {key: none for key in records[place] if key.endswith("_scores")}
+        with warnings.catch_warnings():
+            if unbounded.any():
+                warnings.filterwarnings("ignore", "One or more of the .* scores are non-finite")
+            self.cv_results_ = self._format_results(candidates, self.n_splits_, records)
+        self.cv_results_["unbounded"] = unbounded.any(axis=1)
+
+    def _choose(self) -> None:
+        results = self.cv_results_
         if callable(self.refit):
-            self.best_index_ = self.refit(results)
+            self.best_index_ = self._select_best_index(self.refit, None, results)
         else:
-            key = "score" if "mean_test_score" in results else self.refit
-            if f"mean_test_{key}" not in results:
-                raise ValueError("With a scorer that returns several scores, refit must name one.")
-            means = results[f"mean_test_{key}"]
-            if np.isnan(means[~results["unbounded"]]).any():
-                warnings.warn("Some test scores are NaN; those candidates rank last.", stacklevel=3)
-            ranks = np.where(results["unbounded"], np.inf, results[f"rank_test_{key}"])
-            self.best_index_ = int(ranks.argmin())
-            self.best_score_ = float(means[self.best_index_])
-        self.best_params_ = candidates[self.best_index_]
+            means = results[f"mean_test_{self.refit if self.multimetric_ else 'score'}"]
+            self.best_index_ = first_best(means, ~results["unbounded"])
+            self.best_score_ = means[self.best_index_]
+        self.best_params_ = results["params"][self.best_index_]
 
 
 def _with(estimator: Any, params: Params) -> Any:
     return clone(estimator).set_params(**clone(params, safe=False))
 
 
-def _branches(estimator: Any, candidates: list[Params], prefix: str) -> list[_Branch]:
-    groups: dict[object, dict[int, Params]] = defaultdict(dict)
+def _pieces(
+    task: Task, candidates: list[Params], splits: list[tuple[Indices, Indices]]
+) -> Iterator[Iterator[tuple[int, Record]]]:
+    """The work, cut up for threads. Each piece yields records with their places in the list."""
+
+    def placed(work: Any, numbers: list[int], split: int) -> Iterator[tuple[int, Record]]:
+        return ((numbers[number] * len(splits) + split, record) for number, record in work)
+
+    for estimator, numbers, classifiers in _branches(task.search.estimator, candidates):
+        for split, rows in enumerate(splits):
+            evaluator = SplitEvaluator(task, estimator, [candidates[n] for n in numbers], *rows)
+            for family in classifiers.families:
+                yield placed(evaluator.on_path(family), numbers, split)
+            for other in classifiers.others:
+                yield placed(evaluator.alone(other), numbers, split)
+
+
+def _branches(estimator: Any, candidates: list[Params]) -> Iterator[_Branch]:
+    prefix = last_step(estimator)[0]
+    groups: dict[object, list[int]] = defaultdict(list)
     for number, params in enumerate(candidates):
-        outer = [(name, id(value)) for name, value in params.items() if not name.startswith(prefix)]
-        groups[tuple(params), *outer][number] = params
-    branches = []
-    for group in groups.values():
-        whole = _with(estimator, next(iter(group.values())))  # This also refuses unknown names.
-        last = whole[-1] if prefix else whole
-        if not isinstance(last, MarginSVC):
-            raise TypeError(
-                f"PathSearchCV tunes epinsvm's estimators, not {type(last).__name__}. "
-                "Use GridSearchCV, or PinSVC(tau=0) in place of SVC."
-            )
-        members = {
-            number: variant(last, _inner(params, prefix)) for number, params in group.items()
-        }
-        branches.append(_Branch(whole, families(members)))
-    return branches
+        inner = _inner(params, prefix)
+        own = {prefix + name for name in inner}
+        outer = [identity(value) for name, value in params.items() if name not in own]
+        # The kernel decides how a split cuts X.
+        groups[tuple(params), identity(inner.get("kernel")), *outer].append(number)
+    for numbers in groups.values():
+        whole = _with(estimator, candidates[numbers[0]])  # This also refuses unknown names.
+        own_prefix, last = last_step(whole)
+        classifiers = [variant(last, _inner(candidates[n], own_prefix)) for n in numbers]
+        yield _Branch(whole, numbers, Candidates(classifiers))
 
 
 def _inner(params: Params, prefix: str) -> Params:
-    return {name[len(prefix) :]: value for name, value in params.items() if name.startswith(prefix)}
-
-
-def _split(number: int, estimator: Any, data: Rows, train: Indices, test: Indices) -> _Split:
-    def take(rows: Indices) -> Rows:
-        X, weights = _safe_indexing(data.X, rows), data.sample_weight
-        if get_tags(estimator).input_tags.pairwise:
-            X = _safe_indexing(np.asarray(X), train, axis=1)
-        return Rows(X, data.y[rows], None if weights is None else np.asarray(weights)[rows])
-
-    parts = {"train": take(train), "test": take(test)}
-    (X, y, weights), held_out = parts["train"], parts["test"].X
-    pipeline = clone(estimator) if isinstance(estimator, Pipeline) else None
-    if pipeline is not None and len(pipeline) > 1:
-        head = pipeline[:-1]
-        X, held_out = head.fit_transform(X, y), head.transform(held_out)
-        pipeline.steps[:-1] = head.steps
-    return _Split(number, parts, Fold(X, y, weights, held_out), pipeline)
-
-
-def _results(candidates: list[Params], tables: Mapping[str, Floats]) -> dict[str, Any]:
-    """`cv_results_`, laid out as `GridSearchCV` does."""
-    results: dict[str, Any] = {"params": candidates}
-    for name in sorted({name for params in candidates for name in params}):
-        filler = next(params[name] for params in candidates if name in params)
-        values = [params.get(name, filler) for params in candidates]
-        numeric = all(isinstance(value, (int, float, np.number)) for value in values)
-        column = np.array(values) if numeric else np.fromiter(values, object, len(values))
-        results[f"param_{name}"] = np.ma.masked_array(
-            column, [name not in params for params in candidates]
-        )
-    for name, table in tables.items():
-        if name == "unbounded":
-            results[name] = table.any(axis=1)
-            continue
-        if not name.endswith("_time"):
-            results |= {f"split{split}_{name}": column for split, column in enumerate(table.T)}
-        results[f"mean_{name}"], results[f"std_{name}"] = table.mean(axis=1), table.std(axis=1)
-        if name.startswith("test_"):
-            shortfall = np.nan_to_num(-results[f"mean_{name}"], nan=np.inf)
-            results[f"rank_{name}"] = rankdata(shortfall, method="min").astype(np.int32)
-    return results
+    """The classifier's own parameters."""
+    named = {name[len(prefix) :]: v for name, v in params.items() if name.startswith(prefix)}
+    return {name: value for name, value in named.items() if "__" not in name}

@@ -7,3 +7,4 @@ ROOT = (
     _PACKAGE / "_bundle" if (_PACKAGE / "_bundle" / "Snakefile").exists() else _PACKAGE.parents[1]
 )
 PRESETS = ROOT / "workflow" / "presets"
+DATA = ROOT / "data" / "bundled"

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from epinsvm.study.analysis.records import ClaimOutcome, JudgedClaim
 from epinsvm.study.analysis.statistics import LEVEL, MIN_DATASETS, win_tie_loss
-from epinsvm.study.vocabulary import (
+from epinsvm.study.config.models import BUILT_IN, READINGS
+from epinsvm.study.labels import (
     KERNELS,
-    READINGS,
     SELECTIONS,
     dataset_label,
-    model_label,
     noise_label,
 )
 
@@ -70,7 +70,7 @@ class Evidence:
     def _within(
         self, rows: pd.DataFrame, models: tuple[str, ...], levels: list[float], dataset: str | None
     ) -> pd.DataFrame:
-        lacking = [model_label(model) for model in models if model not in set(rows.model)]
+        lacking = [BUILT_IN[model].label for model in models if model not in set(rows.model)]
         lacking += [
             f"{noise_label(level)} label noise"
             for level in levels
@@ -230,7 +230,7 @@ CLAIMS = [
 ]
 
 
-def judge(runs: pd.DataFrame, curves: pd.DataFrame, noise_kind: str) -> list[dict[str, Any]]:
+def judge(runs: pd.DataFrame, curves: pd.DataFrame, noise_kind: str) -> list[JudgedClaim]:
     """Each claim with an outcome for both readings and both selections."""
     keys = ["dataset", "noise", "kernel", "model"]
     evidence = {
@@ -255,12 +255,9 @@ def judge(runs: pd.DataFrame, curves: pd.DataFrame, noise_kind: str) -> list[dic
             except NotTestedError as lack:
                 verdict, measured = "not tested", str(lack)
             outcomes.append(
-                {
-                    "reading": reading,
-                    "selection": selection,
-                    "verdict": verdict,
-                    "measured": measured,
-                }
+                ClaimOutcome(
+                    reading=reading, selection=selection, verdict=verdict, measured=measured
+                )
             )
-        judged.append({"number": number, "claim": text, "rule": rule, "outcomes": outcomes})
+        judged.append(JudgedClaim(number=number, claim=text, rule=rule, outcomes=outcomes))
     return judged

@@ -1,81 +1,91 @@
 """The step that gathers the fits into runs.csv and its companions."""
 
 import json
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from epinsvm.study.analysis.results import RUN_KEY
-from epinsvm.study.vocabulary import CONFUSION
+from epinsvm.metrics import METRICS, Confusion
+from epinsvm.study.analysis.results import Decisions, write_decisions
+from epinsvm.study.config.settings import Config
+from epinsvm.study.fitting.records import Profile, Result, Results, Run
 
-_RUN_COLUMNS = [
-    *RUN_KEY,
-    *("C", "tau", "gamma", "other_params"),
-    *("accuracy", "f1", *CONFUSION, "cv_accuracy", "search_accuracy"),
-    *("solver", "objective", "dual_gap", "objective_difference", "support_vectors"),
-]
+_MAIN_PARAMS = ("C", "tau", "gamma")
+
+
+class _Place(NamedTuple):
+    """One model's part of a result, in one kernel's table."""
+
+    result: Result
+    kernel: str
+    model: str
 
 
 def run(
-    inputs: list[Path],
-    outputs: list[Path],
-    datasets: list[str],
-    kernels: list[str],
-    models: list[str],
+    results: list[Path], runs: Path, curves: Path, surfaces: Path, decisions: Path, config: Config
 ) -> None:
-    runs_path, curves_path, surfaces_path, decisions_path = outputs
-    found: dict[str, list[dict[str, Any]]] = {"runs": [], "curves": [], "surfaces": []}
-    for path in inputs:
-        for kind, records in json.loads(path.read_text(encoding="utf-8")).items():
-            found[kind] += [
-                {
-                    key: np.array(value) if isinstance(value, list) else value
-                    for key, value in record.items()
-                }
-                for record in records
-            ]
-    for records in found.values():
-        records.sort(
-            key=lambda r: (
-                datasets.index(r["dataset"]),
-                r["noise"],
-                r["repeat"],
-                kernels.index(r["kernel"]),
-                models.index(r["model"]),
-            )
-        )
-    runs = found["runs"]
-    pd.DataFrame(runs, columns=_RUN_COLUMNS).astype({"support_vectors": "Int64"}).to_csv(
-        runs_path, index=False
-    )
-    np.savez(
-        decisions_path,
-        labels=np.concatenate([run["labels"] for run in runs]).astype(np.int8),
-        values=np.concatenate([run["values"] for run in runs]),
-        ends=np.cumsum([len(run["labels"]) for run in runs]),
-    )
-    cell = ["dataset", "noise", "kernel", "model"]
-    _over_repeats(found["curves"], [*cell, "selection"], ["tau"]).to_csv(curves_path, index=False)
-    _over_repeats(found["surfaces"], cell, ["C", "tau"]).to_csv(surfaces_path, index=False)
+    places = _places([each for path in results for each in Results.read(path).results], config)
+    played = [(at, run) for at in places for run in at.result.runs if run.model == at.model]
+    decided = [
+        Decisions(*map(np.array, (at.result.labels, run.outcome.predicted, run.outcome.values)))
+        for at, run in played
+    ]
+    rows = [_row(at, run, each) for (at, run), each in zip(played, decided, strict=True)]
+    pd.DataFrame(rows).astype({"support_vectors": "Int64"}).to_csv(runs, index=False)
+    write_decisions(decisions, decided)
+    _over_repeats(places, "curves", ["tau"]).to_csv(curves, index=False)
+    surface = _over_repeats(places, "surfaces", ["C", "tau"]).drop(columns="selection")
+    surface.to_csv(surfaces, index=False)
 
 
-def _over_repeats(records: list[dict[str, Any]], keys: list[str], axes: list[str]) -> pd.DataFrame:
+def _places(results: list[Result], config: Config) -> list[_Place]:
+    """In the config's order. A model without the tables' kernel stands in every table."""
+    found: dict[tuple[Any, ...], Result] = {
+        (each.cell.dataset, each.cell.noise, each.cell.repeat, each.kernel, run.model): each
+        for each in results
+        for run in each.runs
+    }
+    return [
+        _Place(found[*cell, kernel if model.takes_kernel else None, model.name], kernel, model.name)
+        for source in config.datasets
+        for noise in config.noise_levels
+        for cell in [(source.name, noise, repeat) for repeat in range(config.repeats)]
+        for kernel in config.kernels
+        for model in config.models
+    ]
+
+
+def _row(at: _Place, run: Run, decided: Decisions) -> dict[str, Any]:
+    rest = {key: value for key, value in run.params.items() if key not in _MAIN_PARAMS}
+    counts = Confusion.of(decided.truth, decided.predicted, 2)
+    scores = {name: METRICS[name].of_counts for name in ("accuracy", "f1", *Confusion._fields)}
+    return {
+        **at.result.cell.model_dump(include={"dataset", "noise", "repeat"}),
+        **{"kernel": at.kernel, "model": run.model, "selection": run.selection},
+        **{key: run.params.get(key) for key in _MAIN_PARAMS},
+        "other_params": json.dumps(rest, sort_keys=True) if rest else None,
+        **{name: score(counts).item() for name, score in scores.items() if score},
+        **{"cv_accuracy": run.cv_accuracy, "search_accuracy": run.search_accuracy},
+        **run.outcome.evidence.model_dump(),
+    }
+
+
+def _over_repeats(places: list[_Place], kind: str, axes: list[str]) -> pd.DataFrame:
     """The mean and sd of test accuracy at each point; NaN if some repeat is unbounded."""
-    groups: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
-    for record in records:
-        groups.setdefault(tuple(record[key] for key in keys), []).append(record)
+    groups: dict[tuple[Any, ...], list[Profile]] = defaultdict(list)
+    for result, kernel, model in places:
+        for profile in getattr(result, kind):
+            if profile.model == model:
+                key = result.cell.dataset, result.cell.noise, kernel, model, profile.selection
+                groups[key].append(profile)
     rows: list[tuple[Any, ...]] = []
     for key, repeats in groups.items():
-        accuracy = np.array([record["accuracy"] for record in repeats])
-        spread = (
-            accuracy.std(axis=0, ddof=1) if len(repeats) > 1 else np.full(accuracy.shape[1], np.nan)
-        )
-        columns = [
-            *(repeats[0][axis] for axis in axes),
-            accuracy.mean(axis=0).round(12),
-            spread.round(12),
-        ]
+        accuracy = np.array([profile.accuracy for profile in repeats])
+        spread = accuracy.std(axis=0, ddof=1) if len(repeats) > 1 else np.nan * accuracy[0]
+        columns = [*repeats[0].points.values(), accuracy.mean(axis=0).round(12), spread.round(12)]
         rows += [(*key, *point) for point in zip(*columns, strict=True)]
+    keys = ["dataset", "noise", "kernel", "model", "selection"]
     return pd.DataFrame(rows, columns=[*keys, *axes, "accuracy", "sd"])

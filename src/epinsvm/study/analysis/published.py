@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from epinsvm.metrics import Confusion
 from epinsvm.study.analysis.results import RUN_KEY, read_table
 from epinsvm.study.bundle import ROOT
 from epinsvm.study.errors import StudyError
-from epinsvm.study.vocabulary import CONFUSION
 
 PUBLISHED = ROOT / "docs" / "published"
-_COMPARED = ["C", "tau", "gamma", *CONFUSION]
+_COMPARED = ["C", "tau", "gamma", *Confusion._fields]
 _SETTINGS = ("protocol", "noise_kind", "seed", "folds", "test_size")
 _SHOWN = 30
 
@@ -52,7 +52,7 @@ def _cells(both: pd.DataFrame) -> str:
     cells = cells.iloc[(-(cells.yours - cells.published).abs()).argsort(kind="stable")]
     percent = dict.fromkeys(["yours", "published"], "{:.2%}".format)
     table = str(cells.head(_SHOWN).to_string(index=False, formatters=percent))
-    return table + f"\n… and {len(cells) - _SHOWN} more cells." * (len(cells) > _SHOWN)
+    return table if len(cells) <= _SHOWN else f"{table}\n… and {len(cells) - _SHOWN} more cells."
 
 
 def _causes(results: Path, published: Path) -> str:

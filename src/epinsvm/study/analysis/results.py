@@ -1,11 +1,12 @@
 """Reading the collected results."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from epinsvm.arrays import Floats
+from epinsvm.arrays import Floats, Indices
 
 RUN_KEY = ["dataset", "noise", "repeat", "kernel", "model", "selection"]
 
@@ -20,14 +21,33 @@ def read_table(path: Path) -> pd.DataFrame:
     )
 
 
-def read_decisions(path: Path) -> list[tuple[Floats, Floats]]:
-    """For each row of runs.csv, the test labels (±1) and the decision values."""
+class Decisions(NamedTuple):
+    """One run on its test rows. Classes are numbered from 0."""
+
+    truth: Indices
+    predicted: Indices
+    values: Floats
+
+
+def write_decisions(path: Path, runs: list[Decisions]) -> None:
+    truth, predicted, values = map(np.concatenate, zip(*runs, strict=True))
+    np.savez(
+        path,
+        labels=(2 * truth - 1).astype(np.int8),
+        predicted=(2 * predicted - 1).astype(np.int8),
+        values=values,
+        ends=np.cumsum([len(run.truth) for run in runs]),
+    )
+
+
+def read_decisions(path: Path) -> list[Decisions]:
+    """For each row of runs.csv."""
     with np.load(path) as arrays:
-        cuts = arrays["ends"][:-1]
-        return list(
-            zip(np.split(arrays["labels"], cuts), np.split(arrays["values"], cuts), strict=True)
-        )
+        classes = [(arrays[name] > 0).astype(np.intp) for name in ("labels", "predicted")]
+        parts = [np.split(column, arrays["ends"][:-1]) for column in (*classes, arrays["values"])]
+    return [Decisions(*run) for run in zip(*parts, strict=True)]
 
 
 def relative_gaps(runs: pd.DataFrame) -> pd.Series:
-    return runs.dual_gap / runs.objective.abs().clip(lower=1)
+    """Their sizes, since a gap below zero is as wrong as one above."""
+    return runs.dual_gap.abs() / runs.objective.abs().clip(lower=1)

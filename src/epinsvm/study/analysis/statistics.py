@@ -8,6 +8,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from epinsvm.arrays import Floats
+from epinsvm.study.analysis.records import Comparison, NoRanking, Ranking
 
 ALPHA = 0.05
 MIN_DATASETS = 6
@@ -39,7 +40,7 @@ def holm(p_values: list[float]) -> list[float]:
     return list(map(float, multipletests(p_values, method="holm")[1])) if p_values else []
 
 
-def against_control(scores: pd.DataFrame, control: str) -> list[dict[str, Any]]:
+def against_control(scores: pd.DataFrame, control: str) -> list[Comparison]:
     """Each other model against the control. `scores` has a row for each data set."""
     differences = {
         model: (scores[model] - scores[control]).to_numpy() for model in scores if model != control
@@ -51,27 +52,26 @@ def against_control(scores: pd.DataFrame, control: str) -> list[dict[str, Any]]:
     for (model, each), p, floor in zip(differences.items(), adjusted, floors, strict=True):
         nonzero = each[each.round(10) != 0]
         ahead = stats.rankdata(np.abs(nonzero).round(10)) @ np.sign(nonzero) > 0
-        verdict = (
-            "too few data sets"
-            if len(scores) < MIN_DATASETS
-            else "significance cannot be reached"
-            if floor >= ALPHA
-            else "no significant difference"
-            if p >= ALPHA
-            else "better"
-            if ahead
-            else "worse"
-        )
         comparisons.append(
-            {
-                "model": model,
-                "difference": float(each.mean()),
-                "win_tie_loss": win_tie_loss(each),
-                "p": p if len(scores) >= MIN_DATASETS else None,
-                "verdict": verdict,
-            }
+            Comparison(
+                model=model,
+                difference=each.mean(),
+                win_tie_loss=win_tie_loss(each),
+                p=p if len(scores) >= MIN_DATASETS else None,
+                verdict=_verdict(len(scores), floor, p, ahead),
+            )
         )
     return comparisons
+
+
+def _verdict(n_datasets: int, floor: float, p: float, ahead: bool) -> str:
+    if n_datasets < MIN_DATASETS:
+        return "too few data sets"
+    if floor >= ALPHA:
+        return "significance cannot be reached"
+    if p >= ALPHA:
+        return "no significant difference"
+    return "better" if ahead else "worse"
 
 
 def critical_difference(n_models: int, n_datasets: int) -> float:
@@ -80,13 +80,15 @@ def critical_difference(n_models: int, n_datasets: int) -> float:
     return float(q * np.sqrt(n_models * (n_models + 1) / (6 * n_datasets)))
 
 
-def ranking(scores: pd.DataFrame) -> dict[str, Any]:
+def ranking(scores: pd.DataFrame) -> Ranking | NoRanking:
     """Friedman's test and the groups that Nemenyi's cannot tell apart, or why there are none."""
     n_datasets, n_models = scores.shape
     if n_datasets < MIN_DATASETS:
-        return {"why_not": f"A ranking needs {MIN_DATASETS} data sets; this run has {n_datasets}."}
+        return NoRanking(
+            why_not=f"A ranking needs {MIN_DATASETS} data sets; this run has {n_datasets}."
+        )
     if n_models < 3:
-        return {"why_not": f"A ranking needs three models; this run has {n_models}."}
+        return NoRanking(why_not=f"A ranking needs three models; this run has {n_models}.")
     ranks = scores.round(10).rank(axis=1, ascending=False)
     all_tied = (ranks.nunique(axis=1) == 1).all()
     statistic, p = (0.0, 1.0) if all_tied else stats.friedmanchisquare(*ranks.to_numpy().T)
@@ -97,10 +99,6 @@ def ranking(scores: pd.DataFrame) -> dict[str, Any]:
         group = list(means.index[(means >= start) & ((means < start + reach) | (p >= ALPHA))])
         if len(group) > 1 and not any(set(group) <= set(earlier) for earlier in groups):
             groups.append(group)
-    return {
-        "ranks": means.to_dict(),
-        "statistic": float(statistic),
-        "p": float(p),
-        "critical_difference": reach,
-        "groups": groups,
-    }
+    return Ranking(
+        ranks=means.to_dict(), statistic=statistic, p=p, critical_difference=reach, groups=groups
+    )

@@ -27,6 +27,11 @@ class Dataset:
         table = np.column_stack([self.X + 0.0, self.positive]).astype("<f8")
         return hashlib.sha256(str(table.shape).encode() + table.tobytes()).hexdigest()
 
+    @property
+    def content(self) -> str:
+        """A digest of all that `save` keeps, and so of all that a fit can depend on."""
+        return hashlib.sha256(self.digest.encode() + self.categorical.tobytes()).hexdigest()
+
     def save(self, path: Path) -> None:
         np.savez(path, X=self.X, positive=self.positive, categorical=self.categorical)
 

@@ -1,89 +1,67 @@
-"""Downloads from UCI, with time-outs and bounded retries, into a cache that works offline."""
+"""The step that downloads a set from UCI, with time-outs and bounded retries."""
 
 import io
 import socket
-import time
 import urllib.request
 import zipfile
-from collections.abc import Callable
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
 
+import ucimlrepo.fetch
+from tenacity import Retrying, stop_after_attempt, wait_exponential
+
 from epinsvm.study.data import originals
 from epinsvm.study.data.catalogue import CATALOGUE
+from epinsvm.study.data.source import Source
 from epinsvm.study.errors import StudyError
 
-CACHE = Path("data/downloads")
-TARGET = "target"  # The label column's name in the cached table of a set outside the catalogue.
-_PAUSES = (0.5, 2.0)  # Seconds before the second and the third attempt.
+_ATTEMPTS = 3
+_PAUSES = wait_exponential(multiplier=0.5, exp_base=4)
 
 
-def catalogue_copy(key: str, server: str, timeout: float) -> Path:
-    entry = CATALOGUE[key]
-
-    def fetch() -> str:
-        if entry.address is None:
-            features, labels = _table(entry.uci_id, server)
-            positive = labels.astype(str).str.strip() == entry.positive
-            return originals.to_copy(originals.verified(key, features.to_numpy(), positive))
-        with urllib.request.urlopen(server + entry.address) as reply:
-            body = reply.read()
-        if body.lstrip().startswith(b"<"):
-            raise StudyError(_WEB_PAGE)
-        read = (
-            zipfile.ZipFile(io.BytesIO(body)).read
-            if entry.address.endswith(".zip")
-            else lambda _: body
-        )
-        return originals.to_copy(originals.from_originals(key, read))
-
-    way_out = f"set source to a folder that holds {' and '.join(entry.files)}"
-    return _cached(CACHE / f"{key}.csv", fetch, server, timeout, way_out)
-
-
-def table_copy(uci_id: int, server: str, timeout: float) -> Path:
-    def fetch() -> str:
-        features, labels = _table(uci_id, server)
-        return str(features.assign(**{TARGET: labels}).to_csv(index=False))
-
-    way_out = "download the file yourself and list it with path and target"
-    return _cached(CACHE / f"uci-{uci_id}.csv", fetch, server, timeout, way_out)
-
-
-def _cached(
-    path: Path, fetch: Callable[[], str], server: str, timeout: float, way_out: str
-) -> Path:
-    if path.exists():
-        return path
+def run(table: Path, source: Source, server: str, timeout: float) -> None:
     usual_timeout = socket.getdefaulttimeout()
     socket.setdefaulttimeout(timeout)  # ucimlrepo has no time-out of its own.
+    retrying = Retrying(stop=stop_after_attempt(_ATTEMPTS), wait=_PAUSES, reraise=True)
     try:
-        for pause in (*_PAUSES, None):
-            try:
-                text = fetch()
-                break
-            except Exception as error:  # ucimlrepo lets a dozen kinds of error escape.
-                if pause is None:
-                    raise StudyError(
-                        f"the download from {server} failed {len(_PAUSES) + 1} times: "
-                        f"{_cause(error, timeout)}. "
-                        f"Try again later, set uci_server to a mirror, or {way_out}."
-                    ) from error
-                time.sleep(pause)
+        text = retrying(_fetch, source, server)
+    except Exception as error:  # ucimlrepo lets a dozen kinds of error escape.
+        way_out = "download the file yourself and list it with path and target"
+        if source.name in CATALOGUE:
+            files = " and ".join(CATALOGUE[source.name].files)
+            way_out = f"set source to a folder that holds {files}"
+        raise StudyError(
+            f"data set {source.name!r}: the download from {server} failed {_ATTEMPTS} times: "
+            f"{_cause(error, timeout)}. Try again later, set uci_server to a mirror, or {way_out}."
+        ) from error
     finally:
         socket.setdefaulttimeout(usual_timeout)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    partial.write_text(text, encoding="utf-8")
-    return partial.replace(path)
+    table.write_text(text, encoding="utf-8")
+
+
+def _fetch(source: Source, server: str) -> str:
+    """The set as CSV."""
+    if source.uci_id:
+        features, labels = _table(source.uci_id, server)
+        return str(features.assign(target=labels).to_csv(index=False))
+    key, entry = source.name, CATALOGUE[source.name]
+    if entry.address is None:
+        features, labels = _table(entry.uci_id, server)
+        positive = labels.astype(str).str.strip() == entry.positive
+        return originals.to_copy(originals.verified(key, features.to_numpy(), positive))
+    with urllib.request.urlopen(server + entry.address) as reply:
+        body = reply.read()
+    if body.lstrip().startswith(b"<"):
+        raise StudyError(_WEB_PAGE)
+    zipped = entry.address.endswith(".zip")
+    read = zipfile.ZipFile(io.BytesIO(body)).read if zipped else lambda _: body
+    return originals.to_copy(originals.from_originals(key, read))
 
 
 def _table(uci_id: int, server: str) -> tuple[Any, Any]:
     """The features and the label column, by their roles."""
-    import ucimlrepo.fetch  # noqa: PLC0415 (it imports pandas, which a cached run does not need)
-
     ucimlrepo.fetch.API_BASE_URL = f"{server}/api/dataset"
     data = ucimlrepo.fetch.fetch_ucirepo(id=uci_id).data
     targets = [] if data.targets is None else list(data.targets.columns)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from epinsvm.study.data.catalogue import CATALOGUE, DIGESTS
+from epinsvm.study.data.catalogue import CATALOGUE
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.errors import StudyError
 
@@ -74,9 +74,9 @@ def verified(key: str, features: Any, positive: Sequence[bool] | Any) -> Dataset
         )
     order = np.lexsort([positive, *X.T[::-1]])
     dataset = Dataset(X[order], positive[order], np.zeros(entry.features, bool), entry.positive)
-    if dataset.digest != DIGESTS[key]:
+    if dataset.digest != entry.digest:
         raise StudyError(
-            f"its values have changed: digest {dataset.digest[:12]}, not {DIGESTS[key][:12]}"
+            f"its values have changed: digest {dataset.digest[:12]}, not {entry.digest[:12]}"
         )
     return dataset
 

@@ -1,60 +1,69 @@
 """The fits that the tables report: through cvxpy, and checked against the fast solver."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 
-from epinsvm.arrays import Floats, Mask
-from epinsvm.estimators.base import MarginSVC
-from epinsvm.estimators.candidates import variant
+from epinsvm.estimators.batches import answers
 from epinsvm.solvers.convex import memory_needed
 from epinsvm.study.data.prepare import Split
 from epinsvm.study.errors import StudyError
-from epinsvm.study.fitting.contestants import decision_values
+from epinsvm.study.fitting.records import Evidence, Outcome
 
 AGREEMENT = 1e-5
+_ROUNDING = 1e-7
 _CVXPY_BYTES = 700_000_000  # So that a job stays within 1 GB.
 
 
-class Outcome(NamedTuple):
-    """A model's verdicts on the test rows, and the evidence that its fit is right."""
+def final_fit(estimator: Any, split: Split, margin: bool) -> Outcome:
+    if margin:
+        model, evidence = _certified(estimator, split)
+    else:
+        model, evidence = _fitted(estimator, split), Evidence(solver="own")
+    predicted, values = answers(model, split.X_test, np.unique(split.y_train))
+    return Outcome(predicted=predicted.tolist(), values=values.tolist(), evidence=evidence)
 
-    predicted: Mask
-    values: Floats
-    evidence: dict[str, Any]
+
+def _fitted(estimator: Any, split: Split, **params: Any) -> Any:
+    model = clone(estimator).set_params(**params)
+    model.fit(split.X_train, split.y_train)
+    return model
 
 
-def final_fit(estimator: Any, split: Split) -> Outcome:
-    if not isinstance(estimator, MarginSVC):
-        model = clone(estimator).fit(split.X_train, split.y_train)
-        return Outcome(
-            model.predict(split.X_test) > 0, decision_values(model, split.X_test), {"solver": "own"}
-        )
-
-    def fitted(**params: Any) -> MarginSVC:
-        return variant(estimator, params).fit(split.X_train, split.y_train)
-
-    model, evidence = fitted(solver="auto"), dict[str, Any](solver="auto")
+def _certified(estimator: Any, split: Split) -> tuple[Any, Evidence]:
+    model, difference = _fitted(estimator, split, solver="auto"), None
     linear_entries = split.X_train.size if estimator.kernel == "linear" else None
     if memory_needed(len(split.y_train), linear_entries) <= _CVXPY_BYTES:
-        fast, model = model, fitted(solver="cvxpy")
+        fast, model = model, _fitted(estimator, split, solver="cvxpy")
         if _difference(fast, model) > AGREEMENT:
-            fast = fitted(solver="auto", tol=estimator.tol / 100)
-        if not _difference(fast, model) <= AGREEMENT:
+            fast = _fitted(estimator, split, solver="auto", tol=estimator.tol / 100)
+        if not (difference := _difference(fast, model)) <= AGREEMENT:
             raise StudyError(
                 f"the solvers disagree on {estimator}: the objective is {model.objective_!r} "
                 f"through cvxpy and {fast.objective_!r} through the fast solver. "
                 "Please report this."
             )
-        evidence = {"solver": "cvxpy", "objective_difference": _difference(fast, model)}
-    evidence |= {
-        "objective": model.objective_,
-        "dual_gap": model.dual_gap_,
-        "support_vectors": len(model.support_),
-    }
-    values = model.decision_function(split.X_test)
-    return Outcome(values > 0, values, evidence)
+    _check_gap(model, len(split.y_train))
+    return model, Evidence(
+        solver=model.solver,
+        objective=model.objective_,
+        dual_gap=model.dual_gap_,
+        objective_difference=difference,
+        support_vectors=len(model.support_),
+    )
 
 
-def _difference(fast: MarginSVC, reference: MarginSVC) -> float:
-    return abs(fast.objective_ - reference.objective_) / max(1, abs(reference.objective_))
+def _difference(fast: Any, reference: Any) -> float:
+    return float(abs(fast.objective_ - reference.objective_) / max(1, abs(reference.objective_)))
+
+
+def _check_gap(model: Any, rows: int) -> None:
+    """No true gap is negative, and `tol` leaves each row a gap of about tol × C at most."""
+    scale = max(1, abs(model.objective_))
+    if not -_ROUNDING * scale <= model.dual_gap_ <= AGREEMENT * scale + model.tol * model.C * rows:
+        raise StudyError(
+            f"{model} has a duality gap of {model.dual_gap_:.3g} at an objective of "
+            f"{model.objective_:.6g}, so it is not the optimum of its loss. If the loss is "
+            "your own, check that its formula and its dual agree."
+        )

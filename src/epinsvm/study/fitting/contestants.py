@@ -1,17 +1,18 @@
 """From a model's entry in the config to its candidates, in the order that breaks ties."""
 
+import sys
 from collections.abc import Mapping
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import clone, is_classifier
 from sklearn.model_selection import ParameterGrid
 
-from epinsvm.arrays import Floats
-from epinsvm.estimators.base import MarginSVC
-from epinsvm.estimators.candidates import variant
+from epinsvm.estimators.batches import variant
+from epinsvm.estimators.candidates import check_parameters, problem_of
 from epinsvm.study.errors import StudyError
+from epinsvm.study.fitting.records import Contestant
 
 
 class Candidate(NamedTuple):
@@ -19,57 +20,58 @@ class Candidate(NamedTuple):
     estimator: Any
 
 
-def base_estimator(model: Mapping[str, Any]) -> Any:
-    """The entry's estimator, once its name, its parameters and its grid are known to be valid."""
-    module, _, name = model["estimator"].rpartition(".")
+def base_estimator(contestant: Contestant, **defaults: Any) -> Any:
+    """Its estimator. `defaults` fill in the parameters that it has and its entry leaves open."""
+    module, _, name = contestant.estimator.rpartition(".")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    # Python would trust cached bytecode after an edit of the same length in the same second.
+    usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        estimator = getattr(import_module(module), name)(**model["params"])
-        if not (isinstance(estimator, BaseEstimator) and is_classifier(estimator)):
-            raise TypeError("it is not a scikit-learn classifier")
-        for key, values in model["grid"].items():
-            for value in values:
-                trial = clone(estimator).set_params(**{key: value})
-                if isinstance(trial, MarginSVC):
-                    trial._setting()
-                elif hasattr(trial, "_parameter_constraints"):
-                    trial._validate_params()
-    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        estimator = getattr(import_module(module), name)(**contestant.params)
+    finally:
+        sys.dont_write_bytecode = usual
+    if not (hasattr(estimator, "get_params") and is_classifier(estimator)):
+        raise TypeError("it is not a scikit-learn classifier")
+    unset = estimator.get_params().keys() - contestant.params.keys()
+    return estimator.set_params(**{key: defaults[key] for key in unset & defaults.keys()})
+
+
+def vet(contestant: Contestant) -> Contestant:
+    """Check its name, parameters and grid, and find out whether it is a margin model."""
+    try:
+        estimator = base_estimator(contestant)
+        trials = [{key: value} for key, values in contestant.grid.items() for value in values]
+        for params in trials or [{}]:
+            trial = clone(estimator).set_params(**params)
+            check_parameters(trial)
+        vetted = contestant.model_copy(update={"margin": problem_of(trial) is not None})
+        if "precomputed" in vetted.own_kernels:
+            raise ValueError("the study has rows of features, not a precomputed kernel")
+    except Exception as error:  # A user's module can raise anything.
+        cause = " ".join(str(error).split())
         raise StudyError(
-            f"models: {model['name']!r} ({model['estimator']}): {' '.join(str(error).split())}"
+            f"models: {contestant.name!r} ({contestant.estimator}): {cause}"
         ) from error
-    return estimator
+    return vetted
 
 
 def candidates(
-    estimator: Any, grid: Mapping[str, Any], shared: Mapping[str, Any], kernel: str
+    contestant: Contestant, estimator: Any, shared: Mapping[str, Any], kernel: str | None
 ) -> list[Candidate]:
-    """Our estimators also search the shared C and γ. Other classifiers have only their grid."""
-    if not isinstance(estimator, MarginSVC):
-        return [
-            Candidate(params, clone(estimator).set_params(**params))
-            for params in ParameterGrid(dict(grid))
-        ]
-    axes = {
-        key: values
-        for key, values in {**shared, **grid}.items()
-        if key != "gamma" or kernel == "rbf"
-    }
-    found = [
-        Candidate(params, variant(estimator, params | {"kernel": kernel}))
-        for params in ParameterGrid(axes)
-    ]
-
-    def simplicity(candidate: Candidate) -> tuple[float, ...]:
-        gamma, slope = candidate.params.get("gamma", 0), candidate.estimator.loss().slope
-        return 0 if isinstance(gamma, str) else gamma, candidate.estimator.C, abs(slope), slope
-
-    return sorted(found, key=simplicity)
+    """A margin model also searches the `shared` C and γ. Other classifiers have only their grid."""
+    if not contestant.margin:
+        points = ParameterGrid(contestant.grid)
+        return [Candidate(params, clone(estimator).set_params(**params)) for params in points]
+    axes = {key: shared[key] for key in shared if key not in contestant.params} | contestant.grid
+    found = []
+    for each in contestant.own_kernels or [kernel]:
+        used = {key: axes[key] for key in axes if key != "gamma" or each != "linear"}
+        for params in ParameterGrid(used | ({"kernel": [each]} if contestant.own_kernels else {})):
+            found.append(Candidate(params, variant(estimator, params | {"kernel": each})))
+    return sorted(found, key=_simplicity)
 
 
-def decision_values(model: Any, X: Floats) -> Floats:
-    """Decision values; or, from probabilities, the expected label."""
-    if hasattr(model, "decision_function"):
-        return np.asarray(model.decision_function(X), float)
-    if hasattr(model, "predict_proba"):
-        return np.asarray(2 * model.predict_proba(X)[:, 1] - 1, float)
-    return np.asarray(model.predict(X), float)
+def _simplicity(candidate: Candidate) -> tuple[float, ...]:
+    gamma, slope = candidate.params.get("gamma", 0), candidate.estimator.loss().slope
+    return 0 if gamma in ("scale", "auto") else gamma, candidate.estimator.C, abs(slope), slope

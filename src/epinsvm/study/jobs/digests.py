@@ -1,12 +1,16 @@
-"""Digests of the code and data behind a step. Snakemake alone would not notice them change."""
+"""Digests of the code behind a step. Comments, docstrings and layout do not count."""
 
 import ast
 import hashlib
+import json
 import sys
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic_core import to_jsonable_python
 
 _PACKAGE_PARENT = Path(__file__).resolve().parents[3]
 # What an import stands for, where that is not just the distribution of the same name.
@@ -17,21 +21,32 @@ _DISTRIBUTIONS = {
 }
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+class Code(NamedTuple):
+    digest: str
+    files: dict[str, str]  # The files that it was made from, each with the digest of its bytes.
+    imports: tuple[str, ...] = ()
+
+
+_NO_CODE = Code("", {})
+
+
+def digest_of(*parts: Any) -> str:
+    """A name for anything that JSON can hold."""
+    text = json.dumps(to_jsonable_python(parts), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
 @cache
-def code_digest(*modules: str) -> str:
+def code_of(*modules: str) -> Code:
     """Covers the modules, what they import from here or the working folder, and versions."""
-    seen: dict[str, str] = {}
+    seen: dict[str, Code] = {}
     waiting = list(modules)
     while waiting:
         if (module := waiting.pop()) not in seen:
-            seen[module], imports = _inspect(module)
-            waiting += imports
-    return hashlib.sha256(repr(sorted(set(seen.values()))).encode()).hexdigest()[:16]
+            seen[module] = _inspect(module)
+            waiting += seen[module].imports
+    files = {path: digest for code in seen.values() for path, digest in code.files.items()}
+    return Code(digest_of(sorted({code.digest for code in seen.values()})), files)
 
 
 @cache
@@ -43,50 +58,65 @@ def version(distribution: str) -> str:
 
 
 @cache
-def _inspect(module: str) -> tuple[str, list[str]]:
-    """A module's own digest, and the names that it imports."""
-    top = module.partition(".")[0]
+def _inspect(module: str) -> Code:
+    top, parent = module.partition(".")[0], module.rpartition(".")[0]
     if top in sys.stdlib_module_names:
-        return "", []
+        return _NO_CODE
     if top != "epinsvm" and not (Path(top).is_dir() or Path(f"{top}.py").exists()):
         return _installed(top)
     stem = (_PACKAGE_PARENT if top == "epinsvm" else Path()).joinpath(*module.split("."))
-    path = next(
-        (file for file in (stem.with_suffix(".py"), stem / "__init__.py") if file.is_file()), None
-    )
-    if path is None:  # A name inside a module.
-        return "", []
-    source = path.read_bytes()
-    templates = b"".join(file.read_bytes() for file in path.parent.glob(f"{path.stem}.*.j2"))
-    return hashlib.sha256(module.encode() + source + templates).hexdigest(), _imports(
-        source, module.split(".") + [""] * (path.name == "__init__.py")
-    )
+    path = next((f for f in (stem.with_suffix(".py"), stem / "__init__.py") if f.is_file()), None)
+    if path is None:  # A name inside a module, or a folder that only shares a library's name.
+        return _NO_CODE if top == "epinsvm" or Path(f"{top}.py").exists() else _installed(top)
+    contents = {file: file.read_bytes() for file in [path, *path.parent.glob(f"{path.stem}.*.j2")]}
+    source, *templates = contents.values()
+    tree = ast.parse(source, path)
+    imports = _imports(tree, module.split(".") + [""] * (path.name == "__init__.py"))
+    # Our packages' own files only pass names on, so a new estimator changes no other's digest.
+    imports += [parent] if parent and top != "epinsvm" else []
+    digest = digest_of(module, _without_docstrings(tree), repr(templates))
+    return Code(digest, _digests(contents), tuple(imports))
 
 
 @cache
-def _installed(top: str) -> tuple[str, list[str]]:
+def _installed(top: str) -> Code:
     """A library counts by its version; one without, or still being edited, by its files too."""
     versions = [version(name) for name in _DISTRIBUTIONS.get(top, (top,))]
-    spec = find_spec(top)
-    origin = Path(spec.origin) if spec and spec.origin else None
-    if (
-        origin
-        and origin.is_file()
-        and not (all(versions) and {"site-packages", "dist-packages"} & set(origin.parts))
-    ):
-        files = sorted(origin.parent.rglob("*.py")) if origin.name == "__init__.py" else [origin]
-        versions += map(file_digest, files)
-    return repr([top, versions]), []
+    spec, files = find_spec(top), {}
+    origin = Path(spec.origin if spec and spec.origin else "")
+    released = all(versions) and {"site-packages", "dist-packages"} & set(origin.parts)
+    if origin.is_file() and not released:
+        paths = sorted(origin.parent.rglob("*.py")) if origin.name == "__init__.py" else [origin]
+        files = _digests({path: path.read_bytes() for path in paths})
+    return Code(digest_of(top, versions, list(files.values())), files)
 
 
-def _imports(source: bytes, place: list[str]) -> list[str]:
+def _digests(contents: dict[Path, bytes]) -> dict[str, str]:
+    return {str(path): hashlib.sha256(content).hexdigest() for path, content in contents.items()}
+
+
+def _statements(node: ast.AST) -> list[ast.AST]:
+    """All statements below a node. Skipping the expressions makes planning much faster."""
+    parts = ("body", "orelse", "finalbody", "handlers", "cases")
+    children = [child for part in parts for child in getattr(node, part, [])]
+    return [node, *(each for child in children for each in _statements(child))]
+
+
+def _without_docstrings(tree: ast.Module) -> str:
+    documented = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+    for node in _statements(tree):
+        if isinstance(node, documented) and ast.get_docstring(node, clean=False) is not None:
+            del node.body[0]
+    return ast.dump(tree)
+
+
+def _imports(tree: ast.Module, place: list[str]) -> list[str]:
     names = []
-    for node in ast.walk(ast.parse(source)):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            origin = ".".join(
-                [*(place[: -node.level] if node.level else []), *filter(None, [node.module])]
-            )
+            package = place[: -node.level] if node.level else []
+            origin = ".".join([*package, *filter(None, [node.module])])
             names += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
     return [name for name in names if name]

@@ -1,33 +1,49 @@
-"""Runs one workflow step: `python -m epinsvm.study.jobs.runner JOB --input ... --output ...`.
+"""Runs one step of the workflow: `python -m epinsvm.study.jobs.runner < call.json`.
 
-JOB is JSON with the step's module and settings. A step reads no config of its own, so Snakemake
-sees everything that its result depends on.
+A step is a module with a function `run`. It gets the rule's inputs, outputs and settings by name.
 """
 
-import argparse
 import gc
 import json
 import sys
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
+from typing import Any
+
+from pydantic import validate_call
 
 from epinsvm.study.errors import StudyError
+from epinsvm.study.jobs import store
+
+
+def run_step(
+    module: str, arguments: dict[str, Any], outputs: dict[str, Any], watched: dict[str, str]
+) -> None:
+    store.watched.update(watched)
+    store.check_watched()
+    gc.disable()  # Collecting during imports costs a fifth of the start-up, and frees nothing.
+    step = import_module(module)
+    gc.freeze()
+    gc.enable()
+    with ExitStack() as stack:
+
+        def drafts(paths: str | list[str]) -> Any:
+            if isinstance(paths, list):
+                return [drafts(path) for path in paths]
+            return stack.enter_context(store.written(Path(paths)))
+
+        validate_call(step.run)(**arguments, **{key: drafts(each) for key, each in outputs.items()})
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", type=json.loads)
-    parser.add_argument("--input", nargs="*", type=Path, default=[])
-    parser.add_argument("--output", nargs="*", type=Path, default=[])
-    arguments = parser.parse_args()
-    gc.disable()  # Collecting during imports costs a fifth of the start-up, and frees nothing.
-    module = import_module(f"epinsvm.study.{arguments.job['step']}")
-    gc.freeze()
-    gc.enable()
+    call = json.load(sys.stdin)
     try:
-        module.run(arguments.input, arguments.output, **arguments.job["settings"])
+        run_step(**call)
     except StudyError as error:
         sys.exit(f"epinsvm: {error}")
+    except Exception as error:
+        sys.exit(f"epinsvm: {StudyError.unexpected(call['module'], error)}")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,30 @@
 """The step that records the resolved config, the versions and the data digests."""
 
-import json
+import platform
 from pathlib import Path
-from typing import Any
+
+from epinsvm import __version__
+from epinsvm.study.config.settings import Config
+from epinsvm.study.data.summary import Summaries
+from epinsvm.study.jobs.digests import version
+from epinsvm.study.records import Record
+
+LIBRARIES = [
+    *("numpy", "scipy", "numba", "scikit-learn", "cvxpy", "clarabel", "piqp"),
+    *("pandas", "statsmodels", "matplotlib", "snakemake", "ucimlrepo"),
+]
 
 
-def run(
-    inputs: list[Path], outputs: list[Path], config: dict[str, Any], versions: dict[str, str]
-) -> None:
-    summaries = [json.loads(path.read_text(encoding="utf-8")) for path in inputs]
-    record = {
-        "config": config,
-        "versions": versions,
-        "data": {facts["name"]: facts["digest"] for facts in summaries},
-    }
-    outputs[0].write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+class Provenance(Record):
+    config: dict[str, object]
+    versions: dict[str, str]
+    data: dict[str, str]
+
+
+def run(checked: Path, provenance: Path, config: Config) -> None:
+    versions = {"epinsvm": __version__, "python": platform.python_version()}
+    Provenance(
+        config=config.model_dump(mode="json", exclude_defaults=True),
+        versions=versions | {library: version(library) for library in LIBRARIES},
+        data={each.name: each.digest for each in Summaries.read(checked).datasets},
+    ).write(provenance, indent=1)

@@ -1,13 +1,14 @@
 """The step that writes report.html: one page, with its tables and figures inside it."""
 
 import base64
-import json
 from pathlib import Path
 
 import jinja2
 import yaml
 
-from epinsvm.study import vocabulary
+from epinsvm.study import labels
+from epinsvm.study.analysis.records import Verdict
+from epinsvm.study.reporting.provenance import Provenance
 
 _CAPTIONS = {
     "figure1": "Fig. 1. Test accuracy against τ, with C and γ chosen by cross-validation at each "
@@ -27,18 +28,16 @@ _CAPTIONS = {
 }
 
 
-def run(inputs: list[Path], outputs: list[Path]) -> None:
-    verdict, provenance = (json.loads(path.read_text(encoding="utf-8")) for path in inputs[:2])
-    tables = {
-        path.stem: path.read_text(encoding="utf-8") for path in inputs if path.suffix == ".html"
-    }
-    figures = {
+def run(
+    verdict: Path, provenance: Path, tables: list[Path], figures: list[Path], page: Path
+) -> None:
+    origin = Provenance.read(provenance)
+    pictures = {
         path.stem: {
             "caption": _CAPTIONS[path.stem.partition("_")[0]],
             "png": base64.b64encode(path.read_bytes()).decode(),
         }
-        for path in inputs
-        if path.suffix == ".png"
+        for path in figures
     }
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -51,12 +50,12 @@ def run(inputs: list[Path], outputs: list[Path]) -> None:
         f"{round(100 * fraction, 2) + 0.0:+.2f}".replace("-", "−")
     )
     environment.filters["percent"] = lambda fraction: f"{100 * fraction:.2f}"
-    page = environment.get_template("report.html.j2").render(
-        **verdict,
-        provenance=provenance,
-        config=yaml.safe_dump(provenance["config"], default_flow_style=None, allow_unicode=True),
-        tables=tables,
-        figures=figures,
-        words=vocabulary,
+    text = environment.get_template("report.html.j2").render(
+        **dict(Verdict.read(verdict)),
+        provenance=origin,
+        config=yaml.safe_dump(origin.config, default_flow_style=None, allow_unicode=True),
+        tables={path.stem: path.read_text(encoding="utf-8") for path in tables},
+        figures=pictures,
+        words=labels,
     )
-    outputs[0].write_text(page, encoding="utf-8")
+    page.write_text(text, encoding="utf-8")

@@ -1,6 +1,6 @@
 """The step that illustrates the models: their losses, and their boundaries under label noise."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,11 @@ from matplotlib.lines import Line2D
 from sklearn.datasets import make_moons
 
 from epinsvm.arrays import Floats
-from epinsvm.estimators.base import MarginSVC
-from epinsvm.study.fitting.contestants import base_estimator, decision_values
+from epinsvm.estimators.batches import answers
+from epinsvm.study.config.models import Model
+from epinsvm.study.config.settings import Config
+from epinsvm.study.fitting.contestants import base_estimator
 from epinsvm.study.reporting.figures import style
-from epinsvm.study.vocabulary import model_label
 
 _TAU, _FLIPPED = 0.5, 0.15
 _OTHER_LOSSES: dict[str, Callable[[Floats], Floats]] = {
@@ -26,34 +27,27 @@ _CLASSES: list[dict[str, Any]] = [
 ]
 
 
-def run(inputs: list[Path], outputs: list[Path], models: list[Mapping[str, Any]]) -> None:
-    estimators = {model["name"]: _example(model) for model in models}
-    style.save(_losses(estimators), "losses", outputs)
-    style.save(_boundaries(estimators), "boundaries", outputs)
+def run(files: list[Path], config: Config) -> None:
+    style.save(_losses(config), "losses", files)
+    style.save(_boundaries(config), "boundaries", files)
 
 
-def _example(model: Mapping[str, Any]) -> Any:
+def _example(model: Model) -> Any:
     """The model at τ = 0.5, and in the middle of its grid otherwise."""
-    estimator = base_estimator(model)
-    estimator.set_params(
-        **{
-            key: _TAU if key == "tau" else axis[len(axis) // 2]
-            for key, axis in model["grid"].items()
-        }
-    )
-    if isinstance(estimator, MarginSVC):
-        return estimator.set_params(kernel="rbf", C=8.0, gamma=2.0)
-    return estimator.set_params(
-        **{key: 0 for key in estimator.get_params() if key == "random_state"}
-    )
+    defaults = {"kernel": "rbf", "C": 8.0, "gamma": 2.0} if model.margin else {}
+    middle = {key: axis[len(axis) // 2] for key, axis in model.grid.items()}
+    if model.margin and "tau" in middle:
+        middle["tau"] = _TAU
+    return base_estimator(model, random_state=0, **defaults).set_params(**middle)
 
 
-def _losses(estimators: Mapping[str, Any]) -> Figure:
+def _losses(config: Config) -> Figure:
     figure, (panel,) = style.panels([""])
-    margin, look = np.linspace(-2, 4, 241), style.looks(estimators)
+    margin, look = np.linspace(-2, 4, 241), style.looks(config.labels)
     drawn: list[str] = []
-    for name, estimator in estimators.items():
-        if isinstance(estimator, MarginSVC):
+    for model in config.models:
+        name, estimator = model.name, _example(model)
+        if model.margin:
             loss = estimator.loss()(1 - margin)
         elif type(estimator).__name__ in _OTHER_LOSSES:
             loss = _OTHER_LOSSES[type(estimator).__name__](margin)
@@ -62,27 +56,26 @@ def _losses(estimators: Mapping[str, Any]) -> Figure:
         panel.plot(margin, loss, markevery=(7 * len(drawn) % 40, 40), markersize=4, **look[name])
         drawn.append(name)
     panel.set(xlabel="Margin y·f(x)", ylabel="Loss", ylim=(-0.15, 4))
-    style.legend(
-        figure, f"The losses, at τ = {_TAU} where they have one", drawn, everyone=estimators
-    )
+    style.legend(figure, f"The losses, at τ = {_TAU} where they have one", config.labels, drawn)
     return figure
 
 
-def _boundaries(estimators: Mapping[str, Any]) -> Figure:
+def _boundaries(config: Config) -> Figure:
     X, clean = make_moons(160, noise=0.18, random_state=0)
     # With the moons' own seed, the flips would all land in one place.
     flipped = np.random.RandomState(1).permutation(len(X)) < _FLIPPED * len(X)
     noisy = clean ^ flipped
     across, up = np.meshgrid(np.linspace(-1.6, 2.6, 90), np.linspace(-1.1, 1.6, 70))
     plane = np.column_stack([across.ravel(), up.ravel()])
-    figure, axes = style.panels([model_label(name) for name in estimators], height=1.6)
-    for panel, estimator in zip(axes, estimators.values(), strict=True):
+    figure, axes = style.panels(list(config.labels.values()), height=1.6)
+    for panel, estimator in zip(axes, map(_example, config.models), strict=True):
         for label, look in enumerate(_CLASSES):
             panel.plot(*X[noisy == label].T, linestyle="", markersize=2, **look)
         for labels, line in [(clean, "dashed"), (noisy, "solid")]:
             # Shifted, since some classifiers refuse negative values.
             origin = plane.min(axis=0)
-            values = decision_values(estimator.fit(X - origin, 2 * labels - 1), plane - origin)
+            estimator.fit(X - origin, 2 * labels - 1)
+            values = answers(estimator, plane - origin, np.array([-1, 1]))[1]
             panel.contour(
                 across,
                 up,

@@ -1,59 +1,54 @@
 """The step that draws the critical-difference diagram from the verdict's record."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from epinsvm.study.analysis.records import NoRanking, Ranking, Standing, Verdict
+from epinsvm.study.labels import KERNELS, SELECTIONS
 from epinsvm.study.reporting.figures import style
-from epinsvm.study.vocabulary import KERNELS, SELECTIONS, model_label
 
 
-def run(inputs: list[Path], outputs: list[Path]) -> None:
-    style.save(draw(json.loads(inputs[0].read_text(encoding="utf-8"))), "ranks", outputs)
+def run(verdict: Path, files: list[Path]) -> None:
+    style.save(draw(Verdict.read(verdict)), "ranks", files)
 
 
-def draw(record: dict[str, Any]) -> Figure:
-    contests = [
-        contest for contest in record["contests"] if contest["selection"] == record["selection"]
-    ]
-    lines = max(
-        len(c["ranking"].get("ranks", [])) + len(c["ranking"].get("groups", [])) / 2
-        for c in contests
-    )
+def draw(record: Verdict) -> Figure:
+    contests = record.reported
+    rankings = [each.ranking for each in contests if isinstance(each.ranking, Ranking)]
+    lines = max((len(each.ranks) + len(each.groups) / 2 for each in rankings), default=0)
     titles = [
-        f"{KERNELS[contest['kernel']].capitalize()} kernel, {SELECTIONS[record['selection']]}"
+        f"{KERNELS[contest.kernel].capitalize()} kernel, {SELECTIONS[record.selection]}"
         for contest in contests
     ]
     figure, axes = style.panels(
         titles, most_columns=1, height=0.24 * lines + (0.6 if lines else 0.1)
     )
     for panel, contest in zip(axes, contests, strict=True):
-        if "why_not" in contest["ranking"]:
-            panel.text(0.5, 0.5, contest["ranking"]["why_not"], ha="center", va="center")
+        if isinstance(contest.ranking, NoRanking):
+            panel.text(0.5, 0.5, contest.ranking.why_not, ha="center", va="center")
             panel.set_axis_off()
         else:
-            _diagram(panel, contest, record)
+            _diagram(panel, contest.ranking, contest, record)
     return figure
 
 
-def _diagram(panel: Axes, contest: dict[str, Any], record: dict[str, Any]) -> None:
-    ranking, look = contest["ranking"], style.looks(record["models"])
-    ranks, reach = ranking["ranks"], ranking["critical_difference"]
+def _diagram(panel: Axes, ranking: Ranking, contest: Standing, record: Verdict) -> None:
+    look = style.looks(record.models)
+    ranks, reach = ranking.ranks, ranking.critical_difference
     notes = {
-        row["model"]: f" ({row['verdict']})"
-        for row in contest["comparisons"]
-        if row["verdict"] in ("better", "worse")
+        each.model: f" ({each.verdict})"
+        for each in contest.comparisons
+        if each.verdict in ("better", "worse")
     }
-    notes[record["control"]] = " (control)"
-    bottom = len(ranks) + len(ranking["groups"]) / 2
+    notes[record.control] = " (control)"
+    bottom = len(ranks) + len(ranking.groups) / 2
     panel.plot([1, 1 + reach], [-1, -1], color="black", marker="|", markersize=6)
     for row, (model, rank) in enumerate(ranks.items()):
         panel.plot([rank, rank], [row, bottom], color="#cccccc", linewidth=0.6)
         panel.plot(rank, row, markersize=6, **look[model])
-    for row, group in enumerate(ranking["groups"]):
+    for row, group in enumerate(ranking.groups):
         ends = [ranks[group[0]] - 0.02, ranks[group[-1]] + 0.02]
         panel.plot(
             ends,
@@ -63,7 +58,7 @@ def _diagram(panel: Axes, contest: dict[str, Any], record: dict[str, Any]) -> No
             solid_capstyle="butt",
         )
     names = [
-        style.label(model_label(model), 60) + notes.get(model, "") + f"  {rank:.2f}"
+        style.label(record.labels[model], 70) + notes.get(model, "") + f"  {rank:.2f}"
         for model, rank in ranks.items()
     ]
     panel.set_yticks(
@@ -76,4 +71,4 @@ def _diagram(panel: Axes, contest: dict[str, Any], record: dict[str, Any]) -> No
         xlim=(0.9, max(len(ranks), 1 + reach) + 0.1),
         xticks=range(1, len(ranks) + 1),
     )
-    panel.set_xlabel(f"Mean rank (1 is best). Friedman's test: p = {ranking['p']:.3g}")
+    panel.set_xlabel(f"Mean rank (1 is best). Friedman's test: p = {ranking.p:.3g}")

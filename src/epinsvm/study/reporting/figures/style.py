@@ -3,7 +3,7 @@
 import math
 import textwrap
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from epinsvm.study.vocabulary import KERNELS, model_label
+from epinsvm.study.labels import KERNELS
 
 WIDTH = 7.2  # Inches: a journal's full text width.
 DASHES: dict[str, Any] = {"linear": (0, (4, 1.6)), "rbf": "-"}
@@ -71,20 +71,23 @@ def panels(
 def legend(
     figure: Figure,
     title: str,
+    labels: Mapping[str, str],
     models: Iterable[str],
     kernels: Iterable[str] = (),
     plain: Collection[str] = (),
-    everyone: Iterable[str] = (),
 ) -> None:
-    """The figure's title, and below it the key. `plain` models are drawn without markers.
+    """The figure's title, and below it the key to the models that are drawn.
 
-    `everyone` lists the models that colours were dealt to, if some of them are not drawn.
+    `labels` has all of the study's models. `plain` ones are drawn without markers.
     """
     models = list(models)
-    look = looks([*everyone, *models])
+    look = looks(labels)
     handles = [
         Line2D(
-            [], [], color=look[model]["color"], marker=look[model]["marker"] * (model not in plain)
+            [],
+            [],
+            color=look[model]["color"],
+            marker="" if model in plain else look[model]["marker"],
         )
         for model in models
     ]
@@ -93,7 +96,10 @@ def legend(
         figure,
         title,
         handles,
-        [*map(model_label, models), *(f"{KERNELS[kernel]} kernel" for kernel in kernels)],
+        [
+            *(labels[model] for model in models),
+            *(f"{KERNELS[kernel]} kernel" for kernel in kernels),
+        ],
     )
 
 

@@ -9,41 +9,41 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from epinsvm.arrays import Floats
-from epinsvm.study.analysis.results import read_decisions, read_table
-from epinsvm.study.reporting.figures import style
-from epinsvm.study.vocabulary import (
+from epinsvm.study.analysis.results import Decisions, read_decisions, read_table
+from epinsvm.study.config.settings import Config
+from epinsvm.study.jobs.products import summary_figures
+from epinsvm.study.labels import (
     KERNELS,
     SELECTIONS,
     dataset_label,
-    main_selection,
-    model_label,
     noise_label,
 )
+from epinsvm.study.reporting.figures import style
 
 _GRID = np.linspace(0, 1, 101)
 
 
-def run(inputs: list[Path], outputs: list[Path], noise_kind: str, protocol: str) -> None:
-    runs, surfaces = map(read_table, inputs[:2])
-    decisions = read_decisions(inputs[2])
-    selection = main_selection(protocol)
-    runs = runs[runs.selection == selection]
-    lowest = runs[runs.noise == runs.noise.min()]
-    at_lowest = f"at {noise_label(runs.noise.min())} {noise_kind} noise"
-    style.save(_noise(runs, noise_kind, SELECTIONS[selection]), "noise", outputs)
-    for name, title, curve, labels in [
+def run(runs: Path, surfaces: Path, decisions: Path, files: list[Path], config: Config) -> None:
+    table, decided, labels = read_table(runs), read_decisions(decisions), config.labels
+    table, least = table[table.selection == config.selection], config.noise_levels[0]
+    at_lowest, selection = (
+        f"at {noise_label(least)} {config.noise_kind} noise",
+        SELECTIONS[config.selection],
+    )
+    style.save(_noise(table, config.noise_kind, selection, labels), "noise", files)
+    for name, title, curve, axes in [
         ("roc", "ROC curves", _true_positive_rate, ("False positive rate", "True positive rate")),
         ("pr", "Precision-recall curves", _precision, ("Recall", "Precision")),
     ]:
-        heading = f"{title} {at_lowest}, {SELECTIONS[selection]}"
-        style.save(_curves(lowest, decisions, curve, heading, labels), name, outputs)
-    if any(path.stem == "surface" for path in outputs):
-        style.save(
-            _surface(surfaces[surfaces.noise == runs.noise.min()], at_lowest), "surface", outputs
-        )
+        heading = f"{title} {at_lowest}, {selection}"
+        figure = _curves(table[table.noise == least], decided, curve, heading, axes, labels)
+        style.save(figure, name, files)
+    if "surface" in summary_figures(config):
+        points = read_table(surfaces)
+        style.save(_surface(points[points.noise == least], at_lowest, labels), "surface", files)
 
 
-def _noise(runs: pd.DataFrame, noise_kind: str, selection: str) -> Figure:
+def _noise(runs: pd.DataFrame, noise_kind: str, selection: str, labels: dict[str, str]) -> Figure:
     kernels, models = runs.kernel.unique(), runs.model.unique()
     figure, axes = style.panels([f"{KERNELS[kernel].capitalize()} kernel" for kernel in kernels])
     look = style.looks(models)
@@ -54,27 +54,28 @@ def _noise(runs: pd.DataFrame, noise_kind: str, selection: str) -> Figure:
         if len(means) == 1:
             panel.set_xticks(100 * means.index)
         panel.set(xlabel=f"{noise_kind.capitalize()} noise (%)", ylabel="Mean test accuracy (%)")
-    style.legend(figure, f"Accuracy against noise, {selection}", models)
+    style.legend(figure, f"Accuracy against noise, {selection}", labels, models)
     return figure
 
 
-def _true_positive_rate(labels: Floats, values: Floats) -> Floats:
-    false_rate, true_rate, _ = roc_curve(labels, values)
+def _true_positive_rate(run: Decisions) -> Floats:
+    false_rate, true_rate, _ = roc_curve(run.truth, run.values)
     return np.asarray(np.interp(_GRID, false_rate, true_rate))
 
 
-def _precision(labels: Floats, values: Floats) -> Floats:
+def _precision(run: Decisions) -> Floats:
     """Steps, not lines: a straight line between two points of this curve would flatter it."""
-    precision, recall = (part[-2::-1] for part in precision_recall_curve(labels, values)[:2])
+    precision, recall = (part[-2::-1] for part in precision_recall_curve(run.truth, run.values)[:2])
     return np.asarray(precision[np.searchsorted(recall, _GRID.clip(min=1e-9) - 1e-12)])
 
 
 def _curves(
     runs: pd.DataFrame,
-    decisions: list[tuple[Floats, Floats]],
-    curve: Callable[[Floats, Floats], Floats],
+    decisions: list[Decisions],
+    curve: Callable[[Decisions], Floats],
     title: str,
-    labels: tuple[str, str],
+    axis_names: tuple[str, str],
+    labels: dict[str, str],
 ) -> Figure:
     datasets, models = runs.dataset.unique(), list(runs.model.unique())
     figure, axes = style.panels([dataset_label(name) for name in datasets])
@@ -83,7 +84,7 @@ def _curves(
         for (kernel, model), rows in runs[runs.dataset == dataset].groupby(
             ["kernel", "model"], sort=False
         ):
-            mean = np.mean([curve(*decisions[row]) for row in rows.index], axis=0)
+            mean = np.mean([curve(decisions[row]) for row in rows.index], axis=0)
             spaced = (5 + 7 * models.index(model) % 30, 30)
             panel.plot(
                 _GRID,
@@ -94,15 +95,15 @@ def _curves(
                 **look[model],
             )
         panel.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], ylim=(-0.03, 1.03))
-    figure.supxlabel(labels[0])
-    figure.supylabel(labels[1])
-    style.legend(figure, title, models, runs.kernel.unique())
+    figure.supxlabel(axis_names[0])
+    figure.supylabel(axis_names[1])
+    style.legend(figure, title, labels, models, runs.kernel.unique())
     return figure
 
 
-def _surface(surfaces: pd.DataFrame, at_noise: str) -> Figure:
+def _surface(surfaces: pd.DataFrame, at_noise: str, labels: dict[str, str]) -> Figure:
     groups = dict(list(surfaces.groupby(["kernel", "model"], sort=False)))
-    titles = [f"{model_label(model)}, {KERNELS[kernel]}" for kernel, model in groups]
+    titles = [f"{labels[model]}, {KERNELS[kernel]}" for kernel, model in groups]
     figure, axes = style.panels(
         titles or ["No model searches both C and τ"], most_columns=3, height=1.9
     )

@@ -6,30 +6,27 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from epinsvm.study.analysis.results import read_table
+from epinsvm.study.config.models import READINGS
+from epinsvm.study.config.settings import Config
+from epinsvm.study.jobs.products import tau_figures
+from epinsvm.study.labels import dataset_label, noise_label
 from epinsvm.study.reporting.figures import style
-from epinsvm.study.vocabulary import READINGS, dataset_label, noise_label
 
 
-def run(
-    inputs: list[Path],
-    outputs: list[Path],
-    noise_levels: list[float],
-    noise_kind: str,
-    protocol: str,
-) -> None:
-    runs, curves = (table[table.selection == "cv"] for table in map(read_table, inputs))
-    for level, path in zip(noise_levels, outputs[::2], strict=True):
-        title = f"Test accuracy against τ at {noise_label(level)} {noise_kind} noise"
-        title += " (mean ± sd over the splits)" + ", literal protocol" * (protocol == "literal")
+def run(runs: Path, curves: Path, files: list[Path], config: Config) -> None:
+    chosen, along = (table[table.selection == "cv"] for table in map(read_table, (runs, curves)))
+    along = along[along.model.isin(READINGS)]
+    for name, level in tau_figures(config).items():
+        title = f"Test accuracy against τ at {noise_label(level)} {config.noise_kind} noise"
+        title += " (mean ± sd over the splits)"
+        title += ", literal protocol" if config.protocol == "literal" else ""
         figure = draw(
-            runs[runs.noise == level],
-            curves[(curves.noise == level) & curves.model.isin(READINGS)],
-            title,
+            chosen[chosen.noise == level], along[along.noise == level], title, config.labels
         )
-        style.save(figure, path.stem, outputs)
+        style.save(figure, name, files)
 
 
-def draw(runs: pd.DataFrame, curves: pd.DataFrame, title: str) -> Figure:
+def draw(runs: pd.DataFrame, curves: pd.DataFrame, title: str, labels: dict[str, str]) -> Figure:
     datasets, look = curves.dataset.unique(), style.looks([])
     figure, axes = style.panels([dataset_label(name) for name in datasets])
     reference = runs[runs.model == "svm"]
@@ -65,6 +62,7 @@ def draw(runs: pd.DataFrame, curves: pd.DataFrame, title: str) -> Figure:
     style.legend(
         figure,
         title,
+        labels,
         [*curves.model.unique(), *reference.model.unique()],
         curves.kernel.unique(),
         plain=["svm"],

@@ -1,10 +1,10 @@
 """The step that writes Table 1."""
 
-import json
 from pathlib import Path
 
+from epinsvm.study.data.summary import Summaries
+from epinsvm.study.labels import dataset_label
 from epinsvm.study.reporting.tables.markup import Cell, Column, Table
-from epinsvm.study.vocabulary import dataset_label
 
 _COLUMNS = {
     "dataset": Column("Data set"),
@@ -17,12 +17,11 @@ _COLUMNS = {
 }
 
 
-def run(inputs: list[Path], outputs: list[Path]) -> None:
+def run(checked: Path, files: list[Path]) -> None:
     records = []
-    for path in inputs:
-        facts = json.loads(path.read_text(encoding="utf-8"))
-        facts |= {"dataset": facts["name"], "preparation": "; ".join(facts["notes"]) or "none"}
-        records.append({key: facts[key] for key in _COLUMNS})
+    for each in Summaries.read(checked).datasets:
+        facts = {"dataset": each.name, "preparation": "; ".join(each.notes) or "none"}
+        records.append({key: (each.model_dump() | facts)[key] for key in _COLUMNS})
     rows = [
         [
             Cell(dataset_label(value) if key == "dataset" else str(value))
@@ -31,4 +30,4 @@ def run(inputs: list[Path], outputs: list[Path]) -> None:
         for record in records
     ]
     caption = "Table 1. The data sets. F1 is for the positive class."
-    Table(caption, list(_COLUMNS.values()), rows, records).write(outputs)
+    Table(caption, list(_COLUMNS.values()), rows, records).write(files)

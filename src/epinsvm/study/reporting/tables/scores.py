@@ -5,17 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from epinsvm.metrics import METRICS, Confusion, Metric, fbeta
 from epinsvm.study.analysis.results import read_decisions, read_table, relative_gaps
+from epinsvm.study.config.settings import Config
+from epinsvm.study.jobs.products import TABLE_NUMBERS, score_tables
+from epinsvm.study.labels import KERNELS, dataset_label, noise_label
 from epinsvm.study.reporting.tables.markup import Cell, Column, Table
-from epinsvm.study.vocabulary import (
-    CONFUSION,
-    KERNELS,
-    METRICS,
-    TABLE_NUMBERS,
-    dataset_label,
-    model_label,
-    noise_label,
-)
 
 _CHOICE = {
     "cv": "Parameters are chosen by cross-validation on the training rows.",
@@ -24,49 +19,47 @@ _CHOICE = {
 _LITERAL = "Literal protocol: all rows were scaled and made noisy before the split."
 
 
-def run(
-    inputs: list[Path],
-    outputs: list[Path],
-    tables: list[tuple[str, str]],
-    metrics: list[str],
-    fbeta: float,
-    protocol: str,
-    noise_kind: str,
-) -> None:
-    runs = read_table(inputs[0])
-    metrics = [
-        name for metric in metrics for name in (CONFUSION if metric == "confusion" else [metric])
-    ]
-    for metric in metrics:
-        if metric not in runs:
-            runs[metric] = _computed(metric, runs, inputs[1], fbeta)
-    each = len(outputs) // len(tables)
-    for n, (kernel, selection) in enumerate(tables):
-        rows = runs[(runs.kernel == kernel) & (runs.selection == selection)]
-        repeats = rows.repeat.nunique()
-        sentences = [
-            f"Table {TABLE_NUMBERS[kernel]}. Test scores with the {KERNELS[kernel]} kernel",
-            f"under {noise_kind} noise:",
-            f"mean ± sd over {repeats} splits, the best in bold."
-            if repeats > 1
-            else "one split, the best in bold.",
-            _CHOICE[selection],
-            *[_LITERAL] * (protocol == "literal"),
-        ]
-        if large := [dataset_label(name) for name in rows.dataset[rows.solver == "auto"].unique()]:
-            gap = relative_gaps(rows[rows.solver == "auto"]).max()
-            sentences.append(
-                f"Too large for cvxpy, so fitted by the fast solver: {', '.join(large)} "
-                f"(largest relative duality gap {gap:.0e})."
-            )
-        score_table(" ".join(sentences), rows, metrics, fbeta).write(
-            outputs[n * each : (n + 1) * each]
+def run(runs: Path, decisions: Path, files: list[Path], config: Config) -> None:
+    table, known = read_table(runs), METRICS | {"fbeta": fbeta(config.fbeta)}
+    metrics = {
+        name: known[name]
+        for key in config.metrics
+        for name in (Confusion._fields if key == "confusion" else [key])
+    }
+    decided = read_decisions(decisions)
+    for name in metrics.keys() - set(table):
+        table[name] = [float(metrics[name].score(*each, 2)) for each in decided]
+    for name, (kernel, selection) in score_tables(config).items():
+        rows = table[(table.kernel == kernel) & (table.selection == selection)]
+        scores = score_table(
+            _caption(rows, kernel, selection, config), rows, metrics, config.labels
         )
+        scores.write([path for path in files if path.stem == name])
 
 
-def score_table(caption: str, runs: pd.DataFrame, metrics: list[str], fbeta: float) -> Table:
+def _caption(runs: pd.DataFrame, kernel: str, selection: str, config: Config) -> str:
+    spread = f"mean ± sd over {config.repeats} splits" if config.repeats > 1 else "one split"
+    sentences = [
+        f"Table {TABLE_NUMBERS[kernel]}. Test scores with the {KERNELS[kernel]} kernel",
+        f"under {config.noise_kind} noise: {spread}, the best in bold.",
+        _CHOICE[selection],
+    ]
+    if config.protocol == "literal":
+        sentences.append(_LITERAL)
+    if not (large := runs[runs.solver == "auto"]).empty:
+        names = ", ".join(dataset_label(name) for name in large.dataset.unique())
+        sentences.append(
+            f"Too large for cvxpy, so fitted by the fast solver: {names} "
+            f"(largest relative duality gap {relative_gaps(large).max():.0e})."
+        )
+    return " ".join(sentences)
+
+
+def score_table(
+    caption: str, runs: pd.DataFrame, metrics: dict[str, Metric], labels: dict[str, str]
+) -> Table:
     summary = (
-        runs.groupby(["dataset", "noise", "model", "selection"], sort=False)[metrics]
+        runs.groupby(["dataset", "noise", "model", "selection"], sort=False)[list(metrics)]
         .agg(["mean", "std"])
         .round(12)
     )
@@ -75,18 +68,14 @@ def score_table(caption: str, runs: pd.DataFrame, metrics: list[str], fbeta: flo
     ]
     summary = summary.reset_index()
     columns = [Column("Data set"), Column("Noise", align="r")]
-    for metric in metrics:
-        label = (
-            METRICS[metric].label
-            + f" (β = {fbeta:g})" * (metric == "fbeta")
-            + " (%)" * METRICS[metric].percent
-        )
-        columns += [Column(model_label(model), label, "r") for model in runs.model.unique()]
+    for metric in metrics.values():
+        label = f"{metric.label} (%)" if metric.percent else metric.label
+        columns += [Column(labels[model], label, "r") for model in runs.model.unique()]
     rows = [
         [
             Cell(dataset_label(dataset)),
             Cell(noise_label(noise)),
-            *(cell for metric in metrics for cell in _cells(models, metric)),
+            *(cell for each in metrics.items() for cell in _cells(models, *each)),
         ]
         for (dataset, noise), models in summary.groupby(["dataset", "noise"], sort=False)
     ]
@@ -95,9 +84,8 @@ def score_table(caption: str, runs: pd.DataFrame, metrics: list[str], fbeta: flo
     )
 
 
-def _cells(models: pd.DataFrame, name: str) -> list[Cell]:
+def _cells(models: pd.DataFrame, name: str, metric: Metric) -> list[Cell]:
     """The best is judged as printed, so that equal numbers look equal."""
-    metric = METRICS[name]
     scale, digits = (100, 2) if metric.percent else (1, 3 if metric.best else 1)
     means = [round(scale * mean, digits) + 0.0 for mean in models[f"{name}_mean"]]
     best = {"max": max(means), "min": min(means), None: None}[metric.best]
@@ -107,18 +95,4 @@ def _cells(models: pd.DataFrame, name: str) -> list[Cell]:
             mean == best,
         )
         for mean, sd in zip(means, models[f"{name}_sd"], strict=True)
-    ]
-
-
-def _computed(metric: str, runs: pd.DataFrame, decisions: Path, fbeta: float) -> list[float]:
-    from epinsvm.study import metrics  # noqa: PLC0415 (the default metrics need no scikit-learn)
-
-    if metric in metrics.OF_VALUES:
-        return [
-            metrics.OF_VALUES[metric](labels, values)
-            for labels, values in read_decisions(decisions)
-        ]
-    return [
-        metrics.of_counts(metric, *counts, fbeta)
-        for counts in runs[list(CONFUSION)].itertuples(index=False)
     ]

@@ -1,0 +1,76 @@
+"""The settings, as config.yaml lists them."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from epinsvm.metrics import METRICS, Confusion
+from epinsvm.study.config.fields import (
+    Positive,
+    Section,
+    Text,
+    choice,
+    listing,
+    number,
+    refusal,
+    whole,
+)
+from epinsvm.study.config.models import BUILT_IN, Model
+from epinsvm.study.data.catalogue import CATALOGUE
+from epinsvm.study.data.noise import NOISES
+from epinsvm.study.data.source import Source
+from epinsvm.study.labels import KERNELS
+
+_METRICS = [*(name for name in METRICS if name not in Confusion._fields), "confusion"]
+
+
+def _server(address: str) -> str:
+    if not address.startswith(("https://", "http://")):
+        raise refusal(address, "an address that starts with https:// or http://")
+    return address.rstrip("/")
+
+
+Level = Annotated[float, number("a fraction from 0 to 1, such as 0.05 for 5%", ge=0, le=1)]
+
+
+class _Shared(Section):
+    source: Text
+    uci_server: Annotated[Text, AfterValidator(_server)]
+    uci_timeout: Positive
+    noise_levels: Annotated[list[Level], listing("fractions from 0 to 1", ordered=True)]
+    noise_kind: Annotated[str, choice(NOISES)]
+    kernels: Annotated[list[Annotated[str, choice(KERNELS)]], listing(", ".join(KERNELS))]
+    protocol: Annotated[str, choice(["strict", "literal"])]
+    repeats: Annotated[int, whole(1, 1000)]
+    folds: Annotated[int, whole(2, 100)]
+    test_size: Annotated[float, number("a fraction between 0 and 1, such as 0.2", gt=0, lt=1)]
+    seed: Annotated[int, whole(0, 2**32 - 1)]
+    search_solver: Annotated[str, choice(["auto", "cvxpy"])]
+    metrics: Annotated[list[Annotated[str, choice(_METRICS)]], listing(", ".join(_METRICS))]
+    fbeta: Positive
+
+
+class Typed(_Shared):
+    """The settings before their entries are looked up."""
+
+    grid: Any
+    datasets: Annotated[list[Any], listing(", ".join(CATALOGUE))]
+    models: Annotated[list[Any], listing(", ".join(BUILT_IN))]
+
+
+class Config(_Shared):
+    """The complete settings."""
+
+    grid: dict[str, list[float]]
+    datasets: list[Source]
+    models: list[Model]
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Each model's name in the outputs."""
+        return {model.name: model.label for model in self.models}
+
+    @property
+    def selection(self) -> str:
+        """The choice of parameters that Tables 3-4 and the finding report."""
+        return "cv" if self.protocol == "strict" else "test"

@@ -1,0 +1,150 @@
+"""One match on one split: score every candidate, choose each model's best, and fit it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from epinsvm.arrays import Floats, Indices, Mask
+from epinsvm.estimators.candidates import Candidates
+from epinsvm.metrics import METRICS
+from epinsvm.search.choice import first_best
+from epinsvm.search.scoring import batch_scores
+from epinsvm.study.data.prepare import Cell, Split, seed_for
+from epinsvm.study.errors import StudyError
+from epinsvm.study.fitting.certify import final_fit
+from epinsvm.study.fitting.contestants import Candidate, base_estimator, candidates
+from epinsvm.study.fitting.records import Match, Outcome, Profile, Result, Run
+
+# Rows that lie exactly on the boundary need a near-exact solution. Up to this size the solver
+# pivots to one anyway; beyond it, the cost would be out of all proportion to a few such rows.
+_EXACT_ROWS = 4000
+_CACHE_MB = 400
+
+
+class _Scores(NamedTuple):
+    """Of each candidate. `cv` never sees the test rows."""
+
+    cv: Floats
+    test: Floats
+    bounded: Mask  # On every fold, and on all training rows.
+
+    def best(self, selection: str, numbers: Indices) -> int | None:
+        """Candidates are in the order that breaks ties."""
+        place = first_best(getattr(self, selection)[numbers], self.bounded[numbers])
+        return None if place is None else int(numbers[place])
+
+
+class Contest:
+    """The candidates of a match, for the cells of one data set."""
+
+    def __init__(self, match: Match, cell: Cell, training_rows: int) -> None:
+        self.match, self.entries = match, list[Candidate]()
+        self.numbers: dict[str, Indices] = {}
+        tol = 1e-8 if training_rows <= _EXACT_ROWS else 1e-3
+        for contestant in match.contestants:
+            solving = {"solver": match.solver, "tol": tol, "cache_size": _CACHE_MB}
+            estimator = base_estimator(contestant, **solving if contestant.margin else {})
+            if estimator.get_params().get("random_state", 0) is None:
+                estimator.set_params(random_state=seed_for(cell.seed, cell.dataset))
+            own = candidates(contestant, estimator, match.grid, match.kernel)
+            self.numbers[contestant.name] = len(self.entries) + np.arange(len(own))
+            self.entries += own
+        self.candidates = Candidates([entry.estimator for entry in self.entries])
+        margins = [each.name for each in match.contestants if each.margin]
+        self._by_tau = {model: self._grouped(model, "tau") for model in margins}
+        self._by_point = {model: self._grouped(model, "C", "tau") for model in margins}
+
+    def play(self, cell: Cell, split: Split) -> Result:
+        with _naming(", ".join(self.numbers)):
+            scores = self._scores(split)
+        return Result(
+            cell=cell,
+            kernel=self.match.kernel,
+            labels=(split.y_test > 0).astype(int).tolist(),
+            runs=list(self._runs(scores, split)),
+            curves=[
+                _profile(model, selection, ["tau"], groups, scores)
+                for model, groups in self._by_tau.items()
+                for selection in ("cv", "test")
+                if groups
+            ],
+            surfaces=[
+                _profile(model, "cv", ["C", "tau"], groups, scores)
+                for model, groups in self._by_point.items()
+                if groups
+            ],
+        )
+
+    def _scores(self, split: Split) -> _Scores:
+        X, y = split.X_train, split.y_train
+        held = [split.fold == fold for fold in np.unique(split.fold)]
+        folds = [self._accuracy(X[~rows], y[~rows], X[rows], y[rows]) for rows in held]
+        test = self._accuracy(X, y, split.X_test, split.y_test)
+        # Rounding makes equal means equal, whatever the order of their terms.
+        cv = np.mean(folds, axis=0).round(12)
+        return _Scores(cv, test, ~np.isnan(cv + test))
+
+    def _accuracy(self, X: Floats, y: Floats, X_held: Floats, y_held: Floats) -> Floats:
+        scores, metrics = np.empty(len(self.candidates)), {"accuracy": METRICS["accuracy"]}
+        for batch in self.candidates.fit(X, y):
+            scores[batch.candidates] = batch_scores(batch, metrics, X_held, y_held)["accuracy"]
+        return scores
+
+    def _runs(self, scores: _Scores, split: Split) -> Iterator[Run]:
+        outcomes: dict[int, Outcome] = {}
+        for contestant in self.match.contestants:
+            for selection in ("cv", "test"):
+                number = scores.best(selection, self.numbers[contestant.name])
+                with _naming(contestant.name):
+                    if number is None:
+                        raise StudyError(
+                            "every candidate is unbounded. Add a larger tau to the grid."
+                        )
+                    params, estimator = self.entries[number]
+                    if (problem := self.candidates.problems[number]) not in outcomes:
+                        outcomes[problem] = final_fit(estimator, split, contestant.margin)
+                yield Run(
+                    model=contestant.name,
+                    selection=selection,
+                    params=params,
+                    cv_accuracy=scores.cv[number],
+                    search_accuracy=scores.test[number],
+                    outcome=outcomes[problem],
+                )
+
+    def _grouped(self, model: str, *keys: str) -> dict[tuple[float, ...], Indices]:
+        groups = defaultdict(list)
+        for number in self.numbers[model]:
+            params = self.entries[number].params
+            if all(key in params for key in keys):
+                groups[tuple(params[key] for key in keys)].append(number)
+        return {point: np.array(numbers) for point, numbers in sorted(groups.items())}
+
+
+def _profile(
+    model: str,
+    selection: str,
+    axes: list[str],
+    groups: dict[tuple[float, ...], Indices],
+    scores: _Scores,
+) -> Profile:
+    chosen = [scores.best(selection, numbers) for numbers in groups.values()]
+    return Profile(
+        model=model,
+        selection=selection,
+        points={axis: [point[place] for point in groups] for place, axis in enumerate(axes)},
+        accuracy=[np.nan if number is None else scores.test[number] for number in chosen],
+    )
+
+
+@contextmanager
+def _naming(models: str) -> Iterator[None]:
+    try:
+        yield
+    except StudyError as error:
+        raise StudyError(f"model {models}: {error}") from error
+    except Exception as error:  # A user's classifier can raise anything.
+        raise StudyError.unexpected(f"model {models}", error) from error

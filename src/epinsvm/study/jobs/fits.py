@@ -1,0 +1,58 @@
+"""The fits that a config asks for, each with its name, in jobs of a useful size."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from epinsvm.study.config.settings import Config
+from epinsvm.study.data.prepare import Cell
+from epinsvm.study.data.summary import Summary
+from epinsvm.study.fitting.records import Contestant, Fit, Match
+from epinsvm.study.jobs.digests import Code, code_of, digest_of
+
+_SMALL_ROWS = 1000  # Up to here a repeat costs less than starting a job, so jobs take ten.
+
+
+class FitJob(NamedTuple):
+    data: Summary
+    fits: list[Fit]
+
+
+def matches(config: Config) -> Iterator[Match]:
+    """The pinball models play together, since one path serves them all; any other, alone."""
+    together = sorted((m for m in config.models if m.shares_path), key=lambda model: model.name)
+    alone = [[model] for model in config.models if not model.shares_path]
+    for group in filter(None, [together, *alone]):
+        first, fields = group[0], set(Contestant.model_fields)
+        for kernel in sorted(config.kernels) if first.takes_kernel else [None]:
+            has_gamma = set(first.own_kernels or [kernel]) != {"linear"}
+            axes = {"C", "gamma"} if has_gamma else {"C"}
+            axes = axes - {*first.params, *first.grid} if first.margin else set()
+            yield Match(
+                contestants=[Contestant(**model.model_dump(include=fields)) for model in group],
+                kernel=kernel,
+                grid={key: config.grid[key] for key in sorted(axes)},
+                solver=config.search_solver if first.margin else "own",
+            )
+
+
+def match_code(*played: Match) -> Code:
+    modules = {each.estimator.rpartition(".")[0] for match in played for each in match.contestants}
+    return code_of("epinsvm.study.fitting.fit", *sorted(modules))
+
+
+def fit_jobs(config: Config, data: Summary, environment: str) -> Iterator[FitJob]:
+    """A small data set gets a job for ten repeats; a large one, for each repeat and match."""
+    named = [(match, digest_of(match, match_code(match).digest)) for match in matches(config)]
+    size, groups = (10, [named]) if data.rows <= _SMALL_ROWS else (1, [[each] for each in named])
+    shared = config.model_dump(include={"protocol", "test_size", "folds", "seed", "noise_kind"})
+    for noise, first, group in product(config.noise_levels, range(0, config.repeats, size), groups):
+        cells = [
+            Cell(dataset=data.name, noise=noise, repeat=repeat, **shared)
+            for repeat in range(first, min(first + size, config.repeats))
+        ]
+        fits = [
+            Fit(key=digest_of(data.content, cell, name, environment), cell=cell, match=match)
+            for cell, (match, name) in product(cells, group)
+        ]
+        yield FitJob(data, fits)

@@ -1,0 +1,59 @@
+"""The files that users see in results/ and figures/: copies of one report in the store."""
+
+import fcntl
+import filecmp
+import re
+import shutil
+from pathlib import Path
+
+from epinsvm.study.config.models import READINGS
+from epinsvm.study.config.settings import Config
+from epinsvm.study.jobs.store import STORE, written
+
+TABLE_NUMBERS = {"linear": 3, "rbf": 4}
+# Whatever any config can produce. No other file in those folders is touched.
+PRODUCT = (
+    r"results/(?:table[134](?:_test_tuned)?\.(?:csv|md|tex|html)|(?:runs|curves|surfaces)\.csv"
+    r"|decisions\.npz|(?:verdict|provenance)\.json|report\.html)"
+    r"|figures/(?:figure1(?:_noise[0-9.e-]+)?|ranks|noise|roc|pr|surface|losses|boundaries)"
+    r"\.(?:png|pdf)"
+)
+
+
+def score_tables(config: Config) -> dict[str, tuple[str, str]]:
+    """Each table's name, with its kernel and selection."""
+    return {
+        f"table{number}{suffix}": (kernel, selection)
+        for suffix, selection in {"": config.selection, "_test_tuned": "test"}.items()
+        for kernel, number in TABLE_NUMBERS.items()
+        if kernel in config.kernels
+    }
+
+
+def tau_figures(config: Config) -> dict[str, float]:
+    """Each Fig. 1's name, with its noise level."""
+    if not set(READINGS) & set(config.labels):
+        return {}
+    lowest, *others = config.noise_levels
+    return {"figure1": lowest} | {f"figure1_noise{repr(x).removesuffix('.0')}": x for x in others}
+
+
+def summary_figures(config: Config) -> list[str]:
+    searches_tau = any("tau" in model.grid for model in config.models)
+    return ["noise", "roc", "pr", *(["surface"] if searches_tau else [])]
+
+
+def show(report: Path) -> None:
+    """Make the products those of this report, and remove those that it lacks."""
+    wanted = {path.relative_to(report): path for path in report.glob("*/*")}
+    with (STORE / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        # Removing comes first, so that not even a kill leaves two reports' files side by side.
+        for path in [*Path("results").glob("*"), *Path("figures").glob("*")]:
+            current = path in wanted and filecmp.cmp(path, wanted[path], shallow=False)
+            if re.fullmatch(PRODUCT, path.as_posix()) and not current:
+                path.unlink()
+        for path, stored in wanted.items():
+            if not path.exists():
+                with written(path) as draft:
+                    shutil.copyfile(stored, draft)
