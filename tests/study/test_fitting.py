@@ -1,0 +1,116 @@
+"""Each contestant gets its own result, and a fit that cannot be trusted fails its job."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from in_process import cell, runs_on, study_runs
+from samples import catalogue_set
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from epinsvm import Loss, MarginSVC, PinSVC
+from epinsvm.study.analysis.published import PUBLISHED
+from epinsvm.study.analysis.results import RUN_KEY, read_table
+from epinsvm.study.config.load import resolve
+from epinsvm.study.data.prepare import prepare
+from epinsvm.study.errors import StudyError
+from epinsvm.study.fitting import certify
+
+pytestmark = pytest.mark.usefixtures("folder")
+SPLIT = prepare(catalogue_set("sonar"), cell())
+GRID = {"C": [4], "gamma": [0.5]}
+
+
+def entry(name, **params):
+    return {"name": name, "estimator": "epinsvm.PinSVC", "params": params}
+
+
+def test_contestants_that_differ_in_any_parameter_get_their_own_results():
+    differences = [
+        {"gamma": 0.5},
+        {"gamma": 32},
+        {"kernel": "poly"},
+        {"kernel": "poly", "degree": 2},
+        {"kernel": "linear"},
+        {"class_weight": {1: 5}},
+    ]
+    models = [entry(f"m{n}", **params) for n, params in enumerate(differences)]
+    runs = runs_on(SPLIT, models=models, grid=GRID, kernels="rbf").loc["cv"].droplevel("kernel")
+    for n, params in enumerate(differences):
+        alone = PinSVC(**{"C": 4, "gamma": 0.5, "tol": 1e-8} | params)
+        alone.fit(SPLIT.X_train, SPLIT.y_train)
+        assert runs.objective[f"m{n}"] == pytest.approx(alone.objective_, rel=1e-6)
+        assert runs.predicted[f"m{n}"] == list(alone.predict(SPLIT.X_test) > 0)
+
+
+def test_an_entry_with_its_own_kernel_is_labelled_and_stands_in_both_tables():
+    config = {"datasets": "sonar", "models": ["svm", entry("Cubic", kernel="poly")], "grid": GRID}
+    config |= {"repeats": 1, "noise_levels": 0}
+    assert resolve(config).labels == {"svm": "SVM", "Cubic": "Cubic (poly kernel)"}
+    runs = study_runs(config).query("model == 'Cubic' and selection == 'cv'")
+    assert list(runs.kernel) == ["linear", "rbf"] and runs.objective.nunique() == 1
+    assert set(runs.other_params) == {'{"kernel": "poly"}'}
+
+
+def test_a_reported_fit_carries_its_evidence(monkeypatch):
+    evidence = certify.final_fit(PinSVC(tol=1e-8), SPLIT, margin=True).evidence
+    assert evidence.solver == "cvxpy"
+    assert max(abs(evidence.dual_gap), evidence.objective_difference) < 1e-6
+    monkeypatch.setattr(certify, "_CVXPY_BYTES", 1000)
+    evidence = certify.final_fit(PinSVC(tol=1e-8), SPLIT, margin=True).evidence
+    assert evidence.solver == "auto" and abs(evidence.dual_gap) < 1e-6
+
+
+def test_solvers_that_disagree_fail_the_job():
+    with pytest.raises(StudyError, match="solvers disagree"):
+        certify.final_fit(PinSVC(tol=150), SPLIT, margin=True)
+
+
+@pytest.mark.parametrize("shift", [-1, 1])
+def test_a_gap_of_either_sign_fails_the_job(shift):
+    class Mismatched(Loss):
+        def __call__(self, u):
+            return super().__call__(u) + shift
+
+        def dual(self, y, costs):
+            return super().dual(y, costs)
+
+    class Model(MarginSVC):
+        def loss(self):
+            return Mismatched()
+
+    with pytest.raises(StudyError, match=f"duality gap of {166 * shift}"):
+        certify.final_fit(Model(tol=1e-8), SPLIT, margin=True)
+
+
+class Broken(ClassifierMixin, BaseEstimator):
+    def __init__(self, part="values"):
+        self.part = part
+
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return np.full(len(X), np.nan if self.part == "classes" else 1.0)
+
+    def decision_function(self, X):
+        return np.full(len(X), np.nan if self.part == "values" else 1.0)
+
+
+@pytest.mark.parametrize("part", ["classes", "values"])
+def test_a_classifier_that_returns_nan_is_named(part):
+    model = {"name": "Odd", "estimator": f"{__name__}.Broken", "params": {"part": part}}
+    with pytest.raises(StudyError, match=r"(?i)model Odd: .*nan"):
+        runs_on(SPLIT, models=[model])
+
+
+@pytest.mark.parametrize(
+    ("dataset", "noise"), [("monks1", 0), ("sonar", 0.05), ("haberman", 0.1), ("spect", 0)]
+)
+def test_the_published_runs_come_out_again(dataset, noise):
+    runs = study_runs({"datasets": dataset, "noise_levels": noise, "repeats": 1})
+    published = read_table(PUBLISHED / "runs.csv")
+    assert len(published) == 8 * 3 * 10 * 2 * 4 * 2
+    published = runs[RUN_KEY].merge(published)
+    compared = [*RUN_KEY, "C", "tau", "gamma", "tp", "fp", "fn", "tn", "cv_accuracy", "objective"]
+    assert len(runs) == 16 and set(runs.solver) == {"cvxpy"}
+    pd.testing.assert_frame_equal(runs[compared], published[compared], rtol=1e-7)
