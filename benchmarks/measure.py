@@ -15,6 +15,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from epinsvm.arrays import Floats
+from epinsvm.study.config.datasets import resolve_dataset
 from epinsvm.study.data.get import load
 
 Row = dict[str, Any]
@@ -36,12 +37,8 @@ class Data:
                 count, name, n_informative=name // 2, flip_y=0.1, random_state=1
             )
         else:
-            source = (
-                {"source": "folder", "folder": self.folder}
-                if self.folder
-                else {"source": "bundled"}
-            )
-            dataset = load({"name": name, **source})
+            origin = str(self.folder or "bundled")
+            dataset = load(resolve_dataset(name, origin))
             order = np.random.RandomState(1).permutation(len(dataset.X))[:count]
             X, positive = dataset.X[order], dataset.positive[order]
         return (MinMaxScaler() if unit_range else StandardScaler()).fit_transform(X), np.where(
