@@ -1,5 +1,6 @@
 """Spread independent tiles of work over as many threads as BLAS may use."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 _owner = threading.Lock()
@@ -16,6 +18,14 @@ _borrowed = ContextVar("borrowed", default=0)
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+def _allowed_threads() -> int:
+    if libraries := _blas().lib_controllers:
+        return int(min(library.num_threads for library in libraries))
+    # Apple's Accelerate does not say, so read the limits that it and its users go by.
+    limits = (os.environ.get(name, "") for name in ("VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS"))
+    return min([cpu_count(), *(max(int(limit), 1) for limit in limits if limit.isdigit())])
 
 
 @contextmanager
@@ -29,7 +39,7 @@ def borrowed_blas_threads() -> Iterator[int]:
         yield _borrowed.get() or 1
         return
     try:
-        allowed = min((library.num_threads for library in _blas().lib_controllers), default=1)
+        allowed = _allowed_threads()
         _borrowed.set(allowed)
         with _blas().limit(limits=1):
             yield allowed
