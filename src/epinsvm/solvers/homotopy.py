@@ -15,9 +15,11 @@ import numpy as np
 from numba import uint64
 
 from epinsvm.arrays import Floats, Indices
+from epinsvm.solvers.cholesky import Factor, remove_column, solve, solve_transposed
 from epinsvm.solvers.dual import Dual, Stops
 from epinsvm.solvers.jit import compiled, helper
 from epinsvm.solvers.stopping import check_for_stop
+from epinsvm.solvers.vectors import add_multiple, dot, subtract_rows
 
 _INDEX_BITS = (1 << 16) - 1
 _PIVOT_FLOOR = 1e-13  # Relative to ρ. It lets a singular direction run to a bound.
@@ -44,18 +46,6 @@ class _Rows(NamedTuple):
     dense_step: Floats
 
 
-class _Factor(NamedTuple):
-    """R, and vectors in the order of the free set. All are padded to a multiple of four."""
-
-    R: Floats
-    free: Indices
-    inverse_diagonal: Floats  # Zero past the free set, which blanks the padding in each solve.
-    ones: Floats  # R⁻ᵀ1.
-    drive: Floats  # R⁻ᵀ drive.
-    step: Floats  # The rate of the free variables.
-    scratch: Floats
-
-
 class Homotopy:
     """The optimum of a moving dual over one matrix K. The dual's ridge stays as it is."""
 
@@ -66,7 +56,7 @@ class Homotopy:
         self.K[np.diag_indices(n)] += dual.ridge
         self.rows = rows = _Rows(*_aligned_zeros(len(_Rows._fields), n)[:, :n])
         R, vectors = _aligned_zeros(n + 4, n + 4), _aligned_zeros(5, n + 4)
-        self.factor = _Factor(R, np.zeros(n, np.intp), *vectors)
+        self.factor = Factor(R, np.zeros(n, np.intp), *vectors)
         self.scalars = np.zeros(8)
         self._end = Stops(np.ones(1), np.zeros(1, np.intp), np.empty((1, n)), np.empty(1))
         slack = dual.slack(beta, outputs)
@@ -116,7 +106,7 @@ def _aligned_zeros(rows: int, columns: int) -> Floats:
 
 
 @compiled
-def _admit(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats, variables: Indices) -> None:
+def _admit(K: Floats, rows: _Rows, factor: Factor, scalars: Floats, variables: Indices) -> None:
     for j in variables:
         _release(K, rows, factor, scalars, j)
 
@@ -125,7 +115,7 @@ def _admit(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats, variables: 
 def _aim(
     K: Floats,
     rows: _Rows,
-    factor: _Factor,
+    factor: Factor,
     scalars: Floats,
     linear: Floats,
     lower: Floats,
@@ -143,17 +133,17 @@ def _aim(
         size += abs(rows.bound_rate[i]) + abs(rows.beta[i])
     scalars[_NOISE] = 1e-14 * size
     for i in range(n):
-        residual = linear[i] - scalars[_INTERCEPT] - _dot(rows.beta, K[i])
+        residual = linear[i] - scalars[_INTERCEPT] - dot(rows.beta, K[i])
         excess = residual - min(max(residual, -rows.dead_zone[i]), rows.dead_zone[i])
         if rows.side[i] * excess > 0:
             excess = 0.0
         rows.residual[i] = residual - excess
-        rows.drive[i] = excess - _dot(rows.bound_rate, K[i])
+        rows.drive[i] = excess - dot(rows.bound_rate, K[i])
     for k in range(f):
         factor.ones[k] = 1.0
         factor.drive[k] = rows.drive[factor.free[k]]
-    _solve_transposed(factor, factor.ones, f)
-    _solve_transposed(factor, factor.drive, f)
+    solve_transposed(factor, factor.ones, f)
+    solve_transposed(factor, factor.drive, f)
     scalars[_TIME], scalars[_NEXT_STOP], scalars[_SUM_RATE] = 0.0, 0.0, sum_rate
 
 
@@ -161,7 +151,7 @@ def _aim(
 def _advance(
     K: Floats,
     rows: _Rows,
-    factor: _Factor,
+    factor: Factor,
     scalars: Floats,
     stops: Floats,
     places: Indices,
@@ -189,7 +179,7 @@ def _advance(
             return True
         scalars[_TIME] += length
         scalars[_INTERCEPT] += length * intercept_rate
-        _add_multiple(length, rows.residual_rate, rows.residual)
+        add_multiple(length, rows.residual_rate, rows.residual)
         for k in range(f):
             rows.beta[uint64(factor.free[k])] += length * factor.step[k]
         if leaving >= 0:
@@ -209,28 +199,28 @@ def _advance(
 
 
 @helper
-def _direction(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats) -> float:
+def _direction(K: Floats, rows: _Rows, factor: Factor, scalars: Floats) -> float:
     """Find the rates that keep Σβ = 0 and the free residuals still. Returns b's rate."""
     n, f, shift = len(K), int(scalars[_FREE]), scalars[_SHIFT]
     ones, drive, step, rate = factor.ones[:f], factor.drive[:f], factor.step, rows.residual_rate
     # With nothing free, the floor makes b race to the next variable that can restore the sum.
-    multiplier = (_dot(ones, drive) + scalars[_SUM_RATE]) / max(_dot(ones, ones), 1e-13 / shift)
+    multiplier = (dot(ones, drive) + scalars[_SUM_RATE]) / max(dot(ones, ones), 1e-13 / shift)
     intercept_rate: float = multiplier - shift * scalars[_SUM_RATE]
     for k in range(f):
         step[k] = drive[k] - multiplier * ones[k]
-    _solve(factor, step, f)
+    solve(factor, step, f)
     for i in range(n):
         rate[i] = rows.drive[i] - intercept_rate
     # K is symmetric, so read whichever are fewer: its free rows or its bound rows.
     if 2 * f < n:
-        _subtract_rows(K, factor.free[:f], step, rate)
+        subtract_rows(K, factor.free[:f], step, rate)
         return intercept_rate
     for i in range(n):
         rows.dense_step[i] = 0.0
     for k in range(f):
         rows.dense_step[uint64(factor.free[k])] = step[k]
     for i in range(n):
-        rate[i] = rate[i] - _dot(rows.dense_step, K[i]) if rows.side[i] != 0 else 0.0
+        rate[i] = rate[i] - dot(rows.dense_step, K[i]) if rows.side[i] != 0 else 0.0
     return intercept_rate
 
 
@@ -251,7 +241,7 @@ def _first_sign_change(rows: _Rows) -> tuple[float, int]:
 
 @helper
 def _first_bound_met(
-    rows: _Rows, factor: _Factor, f: int, time: float, length: float, noise: float
+    rows: _Rows, factor: Factor, f: int, time: float, length: float, noise: float
 ) -> tuple[float, int, float]:
     """Shorten the step to where a free variable meets a bound: (length, its place, the side).
 
@@ -273,7 +263,7 @@ def _first_bound_met(
 
 
 @helper
-def _record(rows: _Rows, factor: _Factor, f: int, time: float, ahead: float, out: Floats) -> bool:
+def _record(rows: _Rows, factor: Factor, f: int, time: float, ahead: float, out: Floats) -> bool:
     """Write β at `time`, and say whether a variable strictly inside its box pins b."""
     for i in range(len(out)):
         lower, upper = rows.lower[i], rows.upper[i]
@@ -290,7 +280,7 @@ def _record(rows: _Rows, factor: _Factor, f: int, time: float, ahead: float, out
 
 
 @helper
-def _release(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats, j: int) -> None:
+def _release(K: Floats, rows: _Rows, factor: Factor, scalars: Floats, j: int) -> None:
     """Make variable j free: R gains a column."""
     f, shift, rate = int(scalars[_FREE]), scalars[_SHIFT], rows.bound_rate[j]
     column, ones, drive = factor.scratch[:f], factor.ones, factor.drive
@@ -298,123 +288,33 @@ def _release(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats, j: int) -
     scalars[_SUM_RATE] -= rate
     for k in range(f):
         column[k] = K[j, uint64(factor.free[k])] + shift
-    _solve_transposed(factor, factor.scratch, f)
+    solve_transposed(factor, factor.scratch, f)
     if rate != 0:
-        _add_multiple(rate, K[j], rows.drive)
+        add_multiple(rate, K[j], rows.drive)
     for k in range(f):
         drive[k] += rate * (column[k] - shift * ones[k])
         factor.R[k, f] = column[k]
-    pivot = np.sqrt(max(K[j, j] + shift - _dot(column, column), 0.0) + _PIVOT_FLOOR * shift)
+    pivot = np.sqrt(max(K[j, j] + shift - dot(column, column), 0.0) + _PIVOT_FLOOR * shift)
     factor.R[f, f], factor.inverse_diagonal[f] = pivot, 1 / pivot
-    ones[f] = (1 - _dot(column, ones)) / pivot
-    drive[f] = (rows.drive[j] - _dot(column, drive)) / pivot
+    ones[f] = (1 - dot(column, ones)) / pivot
+    drive[f] = (rows.drive[j] - dot(column, drive)) / pivot
     factor.free[f] = j
     scalars[_FREE] += 1
 
 
 @helper
-def _bind(K: Floats, rows: _Rows, factor: _Factor, scalars: Floats, k: int, side: float) -> None:
+def _bind(K: Floats, rows: _Rows, factor: Factor, scalars: Floats, k: int, side: float) -> None:
     """Put the kth free variable on a bound: R loses a column."""
     f, j = int(scalars[_FREE]), factor.free[k]
     rate = rows.upper_rate[j] if side > 0 else rows.lower_rate[j]
     rows.side[j], rows.bound_rate[j] = side, rate
     scalars[_SUM_RATE] += rate
     if rate != 0:
-        _add_multiple(-rate, K[j], rows.drive)
-        _add_multiple(rate * scalars[_SHIFT], factor.ones, factor.drive[:f])
+        add_multiple(-rate, K[j], rows.drive)
+        add_multiple(rate * scalars[_SHIFT], factor.ones, factor.drive[:f])
         for i in range(k + 1):
             factor.drive[i] -= rate * factor.R[i, k]
-    _remove_column(factor, f, k)
+    remove_column(factor, f, k)
     for i in range(k, f - 1):
         factor.free[i] = factor.free[i + 1]
     scalars[_FREE] -= 1
-
-
-@helper
-def _remove_column(factor: _Factor, f: int, k: int) -> None:
-    """Givens rotations fold row k into the rows below it, which move up by one."""
-    R, carry, ones, drive = factor.R, factor.scratch, factor.ones, factor.drive
-    for i in range(k):
-        row = R[i, k:f]
-        for j in range(f - k - 1):
-            row[j] = row[j + 1]
-    for j in range(k + 1, f):
-        carry[j] = R[k, j]
-    carried_one, carried_drive = ones[k], drive[k]
-    for i in range(k + 1, f):
-        inverse = 1 / np.sqrt(R[i, i] ** 2 + carry[i] ** 2)
-        cos, sin = R[i, i] * inverse, carry[i] * inverse
-        source, target, carried = R[i, i:f], R[i - 1, i - 1 : f - 1], carry[i:f]
-        for j in range(f - i):
-            a, b = source[j], carried[j]
-            target[j], carried[j] = cos * a + sin * b, cos * b - sin * a
-        factor.inverse_diagonal[i - 1] = inverse
-        ones[i - 1] = cos * ones[i] + sin * carried_one
-        carried_one = cos * carried_one - sin * ones[i]
-        drive[i - 1] = cos * drive[i] + sin * carried_drive
-        carried_drive = cos * carried_drive - sin * drive[i]
-    factor.inverse_diagonal[f - 1] = 0.0
-
-
-# The loops below take four rows at a time, which halves the time of a pivot. Unsigned
-# indices spare them Numba's test for negative ones.
-
-
-@helper
-def _solve_transposed(factor: _Factor, x: Floats, f: int) -> None:
-    """x ← R⁻ᵀx."""
-    R, inverse, end = factor.R, factor.inverse_diagonal, (f + 3) & ~3
-    for k in range(0, end, 4):
-        p, q, r, s = uint64(k), uint64(k + 1), uint64(k + 2), uint64(k + 3)
-        a = x[p] * inverse[p]
-        b = (x[q] - a * R[p, q]) * inverse[q]
-        c = (x[r] - a * R[p, r] - b * R[q, r]) * inverse[r]
-        d = (x[s] - a * R[p, s] - b * R[q, s] - c * R[r, s]) * inverse[s]
-        x[p], x[q], x[r], x[s] = a, b, c, d
-        for i in range(uint64(k + 4), uint64(end)):
-            x[i] -= a * R[p, i] + b * R[q, i] + c * R[r, i] + d * R[s, i]
-
-
-@helper
-def _solve(factor: _Factor, x: Floats, f: int) -> None:
-    """x ← R⁻¹x."""
-    R, inverse, end = factor.R, factor.inverse_diagonal, (f + 3) & ~3
-    for k in range(end - 4, -1, -4):
-        p, q, r, s = uint64(k), uint64(k + 1), uint64(k + 2), uint64(k + 3)
-        a, b, c, d = x[p], x[q], x[r], x[s]
-        for i in range(uint64(k + 4), uint64(end)):
-            a -= R[p, i] * x[i]
-            b -= R[q, i] * x[i]
-            c -= R[r, i] * x[i]
-            d -= R[s, i] * x[i]
-        d *= inverse[s]
-        c = (c - d * R[r, s]) * inverse[r]
-        b = (b - d * R[q, s] - c * R[q, r]) * inverse[q]
-        a = (a - d * R[p, s] - c * R[p, r] - b * R[p, q]) * inverse[p]
-        x[p], x[q], x[r], x[s] = a, b, c, d
-
-
-@helper
-def _subtract_rows(K: Floats, which: Indices, weights: Floats, out: Floats) -> None:
-    last = len(which) - 1
-    for k in range(0, len(which), 4):  # Padded weights are zero, so any row will do for them.
-        p, q = K[which[k]], K[which[min(k + 1, last)]]
-        r, s = K[which[min(k + 2, last)]], K[which[min(k + 3, last)]]
-        a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
-        for i in range(len(out)):
-            out[i] -= a * p[i] + b * q[i] + c * r[i] + d * s[i]
-
-
-@helper
-def _dot(x: Floats, y: Floats) -> float:
-    """Over the length of x. y may be padded."""
-    total = 0.0
-    for i in range(len(x)):
-        total += x[i] * y[i]
-    return total
-
-
-@helper
-def _add_multiple(factor: float, x: Floats, out: Floats) -> None:
-    for i in range(len(out)):
-        out[i] += factor * x[i]

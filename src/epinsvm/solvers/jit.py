@@ -1,6 +1,10 @@
 """How this package compiles its inner loops."""
 
+import sys
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,14 +23,25 @@ _OPTIONS = {
 
 
 def compiled(function: Function) -> Function:
-    """Compile a function that Python calls, and keep the machine code on disk.
-
-    Numba's cache notices edits to the function's own file only, so its helpers live there too.
-    """
+    """Compile a function that Python calls, and keep the machine code on disk."""
+    # Numba's cache notices edits to the function's own file only. Its name covers the others.
+    function.__qualname__ += f"_{_imported_code(function.__module__):x}"
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # Neither the package nor the home folder is writable.
         return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+@cache
+def _imported_code(module: str) -> int:
+    """A checksum of the files in this package that a module takes names from, directly or not."""
+    origins = {getattr(value, "__module__", None) for value in vars(sys.modules[module]).values()}
+    checksum = 0
+    for name in sorted(str(each) for each in origins - {module}):
+        if name.startswith(__package__):
+            source = Path(str(sys.modules[name].__file__)).read_bytes()
+            checksum = zlib.crc32(source, checksum ^ _imported_code(name))
+    return checksum
 
 
 def helper(function: Function) -> Function:
