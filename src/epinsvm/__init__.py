@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from epinsvm.estimators import (
+        SVC,
         AbsoluteSVC,
         Candidates,
         EpinSVC,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "SVC",
     "AbsoluteSVC",
     "Candidates",
     "EpinSVC",

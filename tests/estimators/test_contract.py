@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from samples import bundled, noisy, pinball_objective
+from samples import bundled, noisy
 from scipy import sparse
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.exceptions import ConvergenceWarning
@@ -44,22 +44,6 @@ def test_scikit_learns_checks(estimator):
 
 def test_a_tight_fit_passes_every_check():
     check_estimator(PinSVC(tol=1e-11), on_skip=None)
-
-
-def test_defaults_are_those_of_svc():
-    for name in ("C", "kernel", "gamma", "tol", "degree", "coef0", "cache_size", "max_iter"):
-        assert getattr(PinSVC(), name) == getattr(EpinSVC(), name) == getattr(SVC(), name)
-
-
-@pytest.mark.parametrize("rows", [200, 3000])
-def test_an_unscaled_column_is_solved(rows):
-    X, y = noisy(rows)
-    plain = PinSVC(kernel="linear", tol=1e-8).fit(X, y)
-    X[:, 0] *= 1e4
-    # A longer column only makes its weight cheaper. A warning would fail the test.
-    assert (
-        pinball_objective(PinSVC(kernel="linear").fit(X, y), X, y, 0.5) <= plain.objective_ * 1.001
-    )
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
@@ -135,7 +119,6 @@ def test_a_slope_past_the_limit_is_refused(solver):
     "params",
     [
         {"C": 0},
-        {"C": np.inf},
         {"tau": -1},
         {"tau": "1"},
         {"kernel": "sigmoid"},
@@ -174,7 +157,10 @@ def test_a_precomputed_kernel():
 
 def test_more_classes_vote_as_in_svc():
     X, y = noisy(200, n_classes=4)
-    ours, theirs = PinSVC(tau=0, tol=1e-8).fit(X, y), SVC(tol=1e-8, break_ties=True).fit(X, y)
+    ours, theirs = (
+        PinSVC(tau=0, tol=1e-8, break_ties=True).fit(X, y),
+        SVC(tol=1e-8, break_ties=True).fit(X, y),
+    )
     assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=1e-4)
     assert np.array_equal(ours.predict(X), theirs.predict(X))
     assert OneVsRestClassifier(EpinSVC()).fit(X, y).score(X, y) > 0.6

@@ -3,7 +3,8 @@
 import cvxpy as cp
 import numpy as np
 import pytest
-from samples import features_of, noisy, primal_optimum
+from primal import huber_pinball, primal_optimum
+from samples import features_of, noisy
 from sklearn.metrics.pairwise import rbf_kernel
 
 from epinsvm import (
@@ -17,12 +18,6 @@ from epinsvm import (
 )
 from epinsvm.solvers.fast import FastSolver
 from epinsvm.solvers.kernels import Kernel
-
-
-def huber_pinball(u, tau, delta):
-    # cvxpy's huber(x, M) is x² up to M, and 2M|x| − M² beyond.
-    return (cp.huber(cp.pos(u), delta) + cp.huber(cp.neg(u), tau * delta)) / (2 * delta)
-
 
 CONVEX = [
     (PinSVC(tau=-0.3), lambda u: cp.maximum(u, 0.3 * u)),

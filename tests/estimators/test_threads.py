@@ -7,6 +7,7 @@ from epinsvm.solvers import threads
 
 
 def test_as_many_as_blas_may_use():
+    threads._blas.cache_clear()
     with threadpool_limits(3), threads.borrowed_blas_threads() as count:
         assert count == 3
 

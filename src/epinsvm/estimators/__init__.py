@@ -2,11 +2,12 @@
 
 from epinsvm.estimators.base import MarginSVC, UnboundedError
 from epinsvm.estimators.candidates import Candidates
-from epinsvm.estimators.pinball import AbsoluteSVC, EpinSVC, PinSVC
+from epinsvm.estimators.pinball import SVC, AbsoluteSVC, EpinSVC, PinSVC
 from epinsvm.estimators.smooth import HuberPinSVC, SquaredSVC
 from epinsvm.estimators.sparse import InsensitivePinSVC, TruncatedPinSVC
 
 __all__ = [
+    "SVC",
     "AbsoluteSVC",
     "Candidates",
     "EpinSVC",

@@ -1,68 +1,57 @@
 """What all estimators share: everything but the loss."""
 
-import math
-from dataclasses import KW_ONLY, dataclass
-from numbers import Integral, Real
+import warnings
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 
 from epinsvm.arrays import Floats, Labels, Matrix
+from epinsvm.estimators.expansion import Expansion, Planes
 from epinsvm.estimators.identity import Problem, Setting, identity
-from epinsvm.estimators.path import PathFit, Route, Solver, fit_path
-from epinsvm.estimators.training import (
-    Models,
-    TrainingSet,
-    class_scores,
-    predicted_codes,
-    snapped,
-    zero_band,
-)
-from epinsvm.losses.base import Loss, slope_limit
-from epinsvm.solvers.fast import FastSolver
-from epinsvm.solvers.kernels import KERNELS, Kernel, KernelMatrix
+from epinsvm.estimators.models import Models
+from epinsvm.estimators.parameters import check_number, check_shared, documented
+from epinsvm.estimators.path import Route, Solver
+from epinsvm.estimators.pickles import upgraded
+from epinsvm.estimators.precision import check_magnitude, kernel_spread
+from epinsvm.estimators.training import TrainingSet
+from epinsvm.estimators.voting import predicted_codes, squeezed
+from epinsvm.losses.base import Loss
+from epinsvm.solvers.fast import SINGLE_PRECISION_TOL, FastSolver
+from epinsvm.solvers.kernels import Kernel, KernelMatrix
 
-# The parameters that a kernel matrix and its solver depend on.
+# The parameters, other than C and the loss, that a model's predictions depend on.
 _SHARED = (
-    *("kernel", "degree", "gamma", "coef0", "class_weight"),
-    *("solver", "tol", "cache_size", "max_iter"),
+    *("kernel", "degree", "gamma", "coef0", "class_weight", "solver", "tol", "cache_size"),
+    *("max_iter", "decision_function_shape", "break_ties", "probability"),
 )
 _UNUSED = {
     "linear": {"gamma", "degree", "coef0"},
     "precomputed": {"gamma", "degree", "coef0"},
     "rbf": {"degree", "coef0"},
 }
+_CHECKED_ROWS = 1000  # Beyond this, testing a kernel matrix takes longer than a loose fit.
 
 
 class UnboundedError(ValueError):
     """The slope is so negative that the primal has no minimum on these rows."""
 
 
-def check_number(
-    name: str, value: Any, above: float = -math.inf, least: float = -math.inf
-) -> float:
-    """A parameter as a float, if it is a finite number in range."""
-    if not (isinstance(value, Real) and math.isfinite(value) and above < float(value) >= least):
-        limit = f" above {above}" if above > least else f" of at least {least}" * (least > above)
-        raise ValueError(f"{name} must be a finite number{limit}, not {value!r}.")
-    return float(value)
-
-
 @dataclass(eq=False, repr=False)
 class MarginSVC(ClassifierMixin, BaseEstimator):
     """A support vector classifier: minimise ½‖w‖² + Σ Cᵢ · L(1 − yᵢ f(xᵢ)).
 
-    A subclass adds its parameters as dataclass fields and returns L from `loss`.
-    `kernel`, `degree`, `gamma`, `coef0`, `tol`, `cache_size`, `class_weight` and `max_iter` mean
-    what they do in `sklearn.svm.SVC`. `solver` is "auto" or "cvxpy".
+    A subclass adds its parameters as dataclass fields and returns L from `loss`. Its docstring
+    lists only those: the shared parameters and attributes are added to it.
     """
 
     C: float = 1.0
     _: KW_ONLY
-    kernel: str = "rbf"
+    kernel: Any = "rbf"
     degree: int = 3
     gamma: float | str = "scale"
     coef0: float = 0.0
@@ -71,6 +60,17 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
     cache_size: float = 200
     class_weight: Any = None
     max_iter: int = -1
+    decision_function_shape: str = "ovr"
+    break_ties: bool = False
+    probability: bool = False
+    shrinking: bool = True
+    verbose: bool = False
+    random_state: Any = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__doc__:
+            cls.__doc__ = documented(cls.__doc__)
 
     def loss(self) -> Loss:
         """The loss that the parameters stand for."""
@@ -78,154 +78,189 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the model. A row with weight k counts as k copies of it."""
-        setting = self._setting()
-        models = self._fit_route(self._training_set(X, y, sample_weight), Route([setting]))
-        if models.unbounded[0]:
-            limit = setting.loss.cap * max(
-                slope_limit(*pair[1:]) for pair in models.training.pairs()
-            )
+        route, training = Route([self._setting()]), self._training_set(X, y, sample_weight)
+        if route.slope_ratios[0] <= training.slope_limit:
+            loss = route.settings[0].loss
             raise UnboundedError(
-                f"The problem is unbounded: the slope {setting.loss.slope:.4g} must be above "
-                f"{limit:.4g}, minus the ratio of the classes' weights. Raise tau, or use "
-                'class_weight="balanced", which allows any slope above -1.'
+                f"The problem is unbounded: the slope {loss.slope:.4g} must be above "
+                f"{loss.cap * training.slope_limit:.4g}, minus the ratio of the classes' weights. "
+                'Raise tau, or use class_weight="balanced", which allows any slope above -1.'
             )
-        return self._adopt(models, 0)
+        models = self._fit_route(training, route)
+        self._adopt(models, 0)
+        if self._is_semidefinite(models):
+            self.dual_gap_ = float(models.dual_gap.sum())
+        return self
 
     def decision_function(self, X: Any) -> Floats:
         """For two classes f(x), positive for `classes_[1]`; for more, a score for each class."""
-        return class_scores(self._pair_values(X), len(self.classes_))
+        if self.decision_function_shape == "ovo":
+            rows = self._new_rows(X)
+            return squeezed(self._expansion.pair_values(rows)[0])
+        return squeezed(self._scores(X))
 
     def predict(self, X: Any) -> Labels:
         """The class of each row."""
-        codes = predicted_codes(self.decision_function(X), len(self.classes_))
+        codes = predicted_codes(self._scores(X), self.break_ties)
         return self.classes_[codes]
 
-    @property
-    def coef_(self) -> Floats:
-        """w, for the linear kernel."""
-        if self.kernel != "linear" or not hasattr(self, "dual_coef_"):
-            raise AttributeError("coef_ exists only after a fit with the linear kernel.")
-        return np.asarray(self._weights.T)
-
     def _setting(self) -> Setting:
-        return Setting(check_number("C", self.C, above=0), self.loss())
+        return Setting(
+            np.inf if np.inf == self.C else check_number("C", self.C, above=0), self.loss()
+        )
 
     def _problem(self) -> Problem:
-        unused = _UNUSED.get(str(self.kernel), ())
+        unused = _UNUSED.get(self.kernel, ()) if isinstance(self.kernel, str) else ()
         shared = [identity(getattr(self, name)) for name in _SHARED if name not in unused]
         return Problem(tuple(shared), self._setting())
 
+    def _check_parameters(self) -> None:
+        check_shared(self)
+
     def _training_set(self, X: Any, y: Any, sample_weight: Any) -> TrainingSet:
         self._check_parameters()
-        X, y = validate_data(self, X, y, **self._input_format())
-        if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
+        originals = X if callable(self.kernel) else None
+        if originals is not None:  # It may be anything that the kernel takes, such as texts.
+            validate_data(self, X, y, skip_check_array=True)
+            X, y = check_X_y(_dense(self.kernel(X, X)), y, dtype=np.float64)
+        else:
+            X, y = validate_data(self, X, y, **self._input_format())
+        if self._kernel_name == "precomputed" and X.shape[0] != X.shape[1]:
             raise ValueError(f"A precomputed kernel must be a square matrix, not {X.shape}.")
-        return TrainingSet.of(X, y, sample_weight, self.class_weight)
+        X = _canonical(X)
+        check_magnitude(X, getattr(self, "feature_names_in_", None))
+        return replace(TrainingSet.of(X, y, sample_weight, self.class_weight), originals=originals)
 
-    def _checked_rows(self, X: Any) -> Matrix:
-        return validate_data(self, X, reset=False, **self._input_format())
+    def _checked_rows(self, X: Any, against: Any) -> Matrix:
+        """New rows; with a callable kernel, its matrix between them and `against`."""
+        if callable(self.kernel):
+            return _dense(self.kernel(X, against))
+        return _canonical(validate_data(self, X, reset=False, **self._input_format()))
 
     def _input_format(self) -> dict[str, Any]:
         return {"accept_sparse": self.kernel != "precomputed" and "csr", "dtype": np.float64}
 
-    def _check_parameters(self) -> None:
-        for name, choices in [("kernel", KERNELS), ("solver", ("auto", "cvxpy"))]:
-            if getattr(self, name) not in choices:
-                raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}.")
-        for name, least in [("degree", 0), ("max_iter", -1)]:
-            if not isinstance(getattr(self, name), Integral) or getattr(self, name) < least:
-                raise ValueError(f"{name} must be a whole number of at least {least}.")
-        if self.gamma not in ("scale", "auto"):
-            check_number('gamma, unless "scale" or "auto",', self.gamma, least=0)
-        check_number("coef0", self.coef0)
-        check_number("tol", self.tol, above=0)
-        check_number("cache_size", self.cache_size, above=0)
+    @property
+    def _kernel_name(self) -> str:
+        return "precomputed" if callable(self.kernel) else str(self.kernel)
 
     def _kernel(self, training: TrainingSet) -> Kernel:
-        if self.kernel in ("linear", "precomputed"):
-            return Kernel(self.kernel)
+        if self._kernel_name in ("linear", "precomputed"):
+            return Kernel(self._kernel_name)
         gamma, n_features = self.gamma, training.X.shape[1]
         if gamma == "scale":
             variance = training.variance()
-            gamma = 1 / (n_features * variance) if variance > 0 else 1.0
+            gamma = 1 / (n_features * variance) if variance > 1e-300 else 1.0
         gamma = 1 / n_features if gamma == "auto" else float(gamma)
         return Kernel(self.kernel, gamma, int(self.degree), float(self.coef0))
 
-    def _solver(self, gram: KernelMatrix) -> Solver:
-        if self.solver == "auto":
-            return FastSolver(gram, self.tol, self.max_iter, int(self.cache_size * 2**20))
-        from epinsvm.solvers.convex import CvxpySolver  # noqa: PLC0415 (cvxpy is slow to import)
-
-        return CvxpySolver(gram, self.tol)
-
     def _fit_route(self, training: TrainingSet, route: Route) -> Models:
         """Fit each setting of the route in place of this estimator's own C and loss."""
-        kernel, X = self._kernel(training), training.X
-        n, paths = X.shape[0], []
-        for rows, y, weights in training.pairs():
-            if kernel.name == "precomputed":
-                gram = KernelMatrix(kernel, X, rows, rows)
-            else:
-                points = X if len(rows) == n else X[rows]
-                gram = kernel.between(points, points)
-            path = fit_path(self._solver(gram), y, weights, route)
-            paths.append(path if len(rows) == n else path.among(rows, n))
-        models = Models(training, kernel, PathFit.side_by_side(paths))
+        kernel, budget = self._kernel(training), int(self.cache_size * 2**20)
+
+        def solver_for(gram: KernelMatrix) -> Solver:
+            if self.solver == "auto":
+                return FastSolver(gram, self.tol, self.max_iter, budget, many=len(route) > 1)
+            from epinsvm.solvers.convex import CvxpySolver  # noqa: PLC0415 (slow to import)
+
+            return CvxpySolver(gram, self.tol)
+
+        X = training.design.X if kernel.name == "linear" else training.X
+        total_cost = min(route.largest_C, 1e100) * training.weights.sum()
+        spread = kernel_spread(kernel, X, total_cost, getattr(self, "feature_names_in_", None))
+        models = Models(training, kernel, route, spread)
+        if self.solver == "auto" and self.tol >= SINGLE_PRECISION_TOL:
+            models.fit_small_pairs(self.tol, self.max_iter, budget)
+        models.fit_pairs(solver_for)
         models.warn_if_unfinished()
         return models
 
-    def _adopt(self, models: Models, place: int) -> Self:
+    def _is_semidefinite(self, models: Models) -> bool:
+        """Whether the kernel matrix is known to be. If not, the dual bounds nothing."""
+        kernel, X = models.kernel, models.X
+        if kernel.is_semidefinite or self.solver == "cvxpy":
+            return True
+        n = X.shape[0]
+        if n > _CHECKED_ROWS and (
+            self.tol >= SINGLE_PRECISION_TOL or 8 * n**2 > self.cache_size * 2**20
+        ):
+            return False
+        gram = kernel.between(X, np.arange(n) if kernel.name == "precomputed" else X)
+        if gram.check_semidefinite(1e-9):
+            return True
+        message = "The kernel matrix is not positive semidefinite, so the fit may not be optimal."
+        warnings.warn(message, stacklevel=3)
+        return False
+
+    def _adopt(self, models: Models, place: int) -> None:
         """Take one of the models as the fitted state."""
-        training, fits = models.training, models.fits
-        support = np.flatnonzero(fits.beta[place].any(axis=0))
-        support = support[np.argsort(training.codes[support].astype(np.int16), kind="stable")]
-        self.classes_ = training.classes
-        self.class_weight_ = training.class_weight
-        self.gamma_ = models.kernel.gamma
-        self.support_ = support
-        self.n_support_ = np.bincount(training.codes[support], minlength=len(self.classes_))
-        precomputed = self.kernel == "precomputed"
-        self.support_vectors_ = np.empty((0, 0)) if precomputed else training.X[support]
-        self.dual_coef_ = fits.beta[place][:, support]
-        self.intercept_ = fits.intercept[place].copy()
-        self.n_iter_ = fits.iterations[place].copy()
-        self.objective_ = float(fits.objective[place].sum())
-        self.dual_gap_ = float(fits.dual_gap[place].sum())
+        training, used = models.training, models.coef[place].any(axis=0)
+        for name in ("coef_", "origin_intercept_"):
+            self.__dict__.pop(name, None)
+        by_class = [rows[used[rows]] for rows in training.members]
+        self.classes_, self.class_weight_ = training.classes, training.class_weight
+        self.shape_fit_, self.gamma_ = training.X.shape, models.kernel.gamma
+        self.support_ = support = np.concatenate(by_class)
+        self.n_support_ = np.array([len(rows) for rows in by_class])
+        if training.originals is not None:
+            self.support_vectors_ = _safe_indexing(training.originals, support)
+        elif self.kernel == "precomputed":
+            self.support_vectors_ = np.empty((0, 0))
+        else:
+            self.support_vectors_ = training.X[support]
+        self.dual_coef_ = models.coef[place][:, support]
+        self.intercept_, self.zero_band_ = (
+            models.intercept[place].copy(),
+            models.expansion.band[place],
+        )
+        self.n_iter_, self.fit_status_ = (
+            models.iterations[place].copy(),
+            int(not models.converged[place].all()),
+        )
+        self.objective_ = float(models.objective[place].sum())
+        self.dual_gap_ = (
+            float(models.dual_gap[place].sum()) if models.kernel.is_semidefinite else np.nan
+        )
+        self.origin_ = training.design.origin if self.kernel == "linear" else None
+        if self.kernel == "linear":
+            self.coef_ = models.coefficients(place)
+        if self.origin_ is not None:  # Predictions start from there, which keeps their digits.
+            self.origin_intercept_ = self.intercept_
+            self.intercept_ = self.intercept_ - self.coef_ @ self.origin_
         self._prepare_prediction()
-        return self
 
     def _prepare_prediction(self) -> None:
-        """Do once what every call of `predict` would repeat."""
-        kernel = Kernel(self.kernel, self.gamma_, self.degree, self.coef0)
-        self._band, self._weights = zero_band(self.dual_coef_), self.dual_coef_.T
-        if self.kernel == "linear":
-            self._weights = self.support_vectors_.T @ self._weights
-            return
-        basis = self.support_ if self.kernel == "precomputed" else self.support_vectors_
-        centre = kernel.centre(basis)
-        self._expansion = kernel, centre, kernel.factor(basis, centre, right=True)
+        kernel = Kernel(self._kernel_name, self.gamma_, self.degree, self.coef0)
+        numbers = np.arange(len(self.support_))
+        rows = self.support_ if self.kernel == "precomputed" else self.support_vectors_
+        intercept = self.intercept_ if self.origin_ is None else self.origin_intercept_
+        self._expansion = Expansion(
+            kernel,
+            numbers if callable(self.kernel) else rows,
+            np.split(numbers, self.n_support_.cumsum()[:-1]),
+            self.dual_coef_[None],
+            intercept[None],
+            self.zero_band_[None],
+            Planes(self.coef_.T, self.origin_) if self.kernel == "linear" else None,
+        )
 
-    def _pair_values(self, X: Any) -> Floats:
+    def _new_rows(self, X: Any) -> Matrix:
         check_is_fitted(self)
-        X = self._checked_rows(X)
-        if self.kernel == "linear":
-            return snapped(X @ self._weights + self.intercept_, self._band)
-        kernel, centre, basis = self._expansion
-        if centre is not None and sparse.issparse(X):  # Centring would make X dense.
-            centre, basis = None, kernel.factor(self.support_vectors_, None, right=True)
-        matrix = KernelMatrix(kernel, kernel.factor(X, centre, right=False), basis)
-        return snapped(matrix.dot(self._weights) + self.intercept_, self._band)
+        return self._checked_rows(X, self.support_vectors_)
+
+    def _scores(self, X: Any) -> Floats:
+        rows = self._new_rows(X)
+        return np.asarray(self._expansion.scores(rows)[0])
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "dual_coef_")
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickle parameters and fitted arrays only, so that later releases can open the result."""
-        derived = ("_band", "_weights", "_expansion")
-        return {key: value for key, value in super().__getstate__().items() if key not in derived}
+        return {key: value for key, value in super().__getstate__().items() if key != "_expansion"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        super().__setstate__(upgraded(state))
         if self.__sklearn_is_fitted__():
             self._prepare_prediction()
 
@@ -234,3 +269,18 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
         tags.input_tags.pairwise = self.kernel == "precomputed"
         tags.input_tags.sparse = self.kernel != "precomputed"
         return tags
+
+
+MarginSVC.__doc__ = documented(MarginSVC.__doc__ or "")
+
+
+def _dense(matrix: Any) -> Floats:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, float)
+
+
+def _canonical(X: Matrix) -> Matrix:
+    """SciPy would sort a sparse matrix's indices in place, and the caller's may be read-only."""
+    if sparse.issparse(X) and not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return X

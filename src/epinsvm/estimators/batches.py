@@ -10,7 +10,9 @@ from sklearn.base import clone
 from epinsvm.arrays import Floats, Indices, Labels, Mask, Matrix
 from epinsvm.estimators.base import MarginSVC
 from epinsvm.estimators.identity import identity
-from epinsvm.estimators.training import Models, TrainingSet, class_scores, predicted_codes
+from epinsvm.estimators.models import Models
+from epinsvm.estimators.training import TrainingSet
+from epinsvm.estimators.voting import predicted_codes, squeezed
 
 Estimator = TypeVar("Estimator")
 
@@ -32,7 +34,7 @@ class Rows:
 
     def checked(self, estimator: MarginSVC) -> tuple[MarginSVC, TrainingSet]:
         """A copy of the estimator that has seen the rows, and what it made of them."""
-        key = identity(estimator.class_weight), estimator.kernel == "precomputed"
+        key = identity(estimator.class_weight), _reading(estimator)
         if key not in self._training:
             reader = variant(estimator, {})
             training = reader._training_set(self.X, self.y, self.sample_weight)
@@ -43,10 +45,22 @@ class Rows:
         return reader, training
 
     def checked_new(self, reader: MarginSVC, X: Any) -> Matrix:
-        key = id(X), reader.kernel == "precomputed"
+        key = id(X), _reading(reader)
         if key not in self._new:
-            self._new[key] = X, reader._checked_rows(X)  # Holding X keeps its id from reuse.
+            self._new[key] = (
+                X,
+                reader._checked_rows(X, self.X),
+            )  # Holding X keeps its id from reuse.
         return self._new[key][1]
+
+
+def _reading(estimator: MarginSVC) -> Hashable:
+    """What decides how an estimator reads X."""
+    return (
+        identity(estimator.kernel)
+        if callable(estimator.kernel)
+        else estimator.kernel == "precomputed"
+    )
 
 
 def _seen(reader: MarginSVC) -> dict[str, Any]:
@@ -93,8 +107,10 @@ class PathBatch:
         return self.models.unbounded[self.places]
 
     def predict(self, X: Any) -> tuple[Indices, Floats]:
-        values = class_scores(self._pair_values(X), len(self.classes))[self.places]
-        return predicted_codes(values, len(self.classes)), values
+        scores = self._scores(X)
+        return predicted_codes(scores, self.reader.break_ties)[self.places], squeezed(scores)[
+            self.places
+        ]
 
     def fitted(self, index: int) -> MarginSVC:
         member: MarginSVC = variant(self.estimators[self.candidates[index]], _seen(self.reader))
@@ -104,15 +120,15 @@ class PathBatch:
     def fitted_for(self, index: int, X: Any) -> MarginSVC:
         """`fitted`, for a scorer: on X, it reuses the values that the whole batch computes."""
         model = self.fitted(index)
-        compute = variant(model, {})._pair_values
-        model.__dict__["_pair_values"] = lambda rows: (
-            self._pair_values(X)[self.places[index]].copy() if rows is X else compute(rows)
+        compute = variant(model, {})._scores
+        model.__dict__["_scores"] = lambda rows: (
+            self._scores(X)[self.places[index]].copy() if rows is X else compute(rows)
         )
         return model
 
-    def _pair_values(self, X: Any) -> Floats:
+    def _scores(self, X: Any) -> Floats:
         if self._last is None or self._last[0] is not X:
-            self._last = X, self.models.pair_values(self.rows.checked_new(self.reader, X))
+            self._last = X, self.models.expansion.scores(self.rows.checked_new(self.reader, X))
         return self._last[1]
 
 

@@ -46,7 +46,10 @@ class Family:
     def fit(self, rows: Rows) -> Iterator[PathBatch]:
         """Fit every candidate, in as many batches as `cache_size` asks for."""
         reader, training = rows.checked(self.estimators[self.candidates[0]])
-        values_each = len(training.codes) * len(training.classes) * len(training.classes) // 2
+        k = len(training.classes)
+        values_each = len(training.codes) * (k - 1)
+        if reader.kernel == "linear":
+            values_each += training.design.X.shape[1] * k * (k - 1) // 2
         size = max(int(reader.cache_size * 2**20) // (4 * 8 * values_each), 1)
         for start in range(0, len(self.route), size):
             whole = size >= len(self.route)

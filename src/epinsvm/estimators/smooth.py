@@ -3,13 +3,22 @@
 import math
 from dataclasses import dataclass
 
-from epinsvm.estimators.base import MarginSVC, check_number
+from epinsvm.estimators.base import MarginSVC
+from epinsvm.estimators.parameters import check_number
 from epinsvm.losses.base import Loss
 
 
 @dataclass(eq=False, repr=False)
 class HuberPinSVC(MarginSVC):
-    """The pinball loss, made quadratic for −τδ ≤ u ≤ δ. At τ = 1 it is Huber's loss."""
+    """The pinball loss, made quadratic for −τδ ≤ u ≤ δ. At τ = 1 it is Huber's loss.
+
+    Parameters
+    ----------
+    tau : float, default=0.5
+        The slope: the price of being right by more than the margin. Above −1.
+    delta : float, default=0.5
+        The width of the quadratic stretch. 0 gives the pinball loss.
+    """
 
     tau: float = 0.5
     delta: float = 0.5

@@ -1,23 +1,17 @@
-"""Checked training rows, and the models fitted to them: one for each pair of classes."""
+"""Checked training rows, with their classes and weights."""
 
-import warnings
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 
-from epinsvm.arrays import Floats, Indices, Labels, Mask, Matrix
-from epinsvm.estimators.path import PathFit
-from epinsvm.solvers.kernels import Kernel
-
-# Decision values this close to zero are zero. Without a band, rounding would decide the rows that
-# lie exactly on the boundary, and two correct solvers would disagree on them.
-ZERO_BAND = 1e-7
+from epinsvm.arrays import Floats, Indices, Labels, Matrix
+from epinsvm.estimators.design import Design
+from epinsvm.losses.base import slope_limit
 
 
 @dataclass(frozen=True)
@@ -27,6 +21,7 @@ class TrainingSet:
     codes: Indices  # Each row's place in `classes`.
     sample_weight: Floats
     class_weight: Floats
+    originals: Any = None  # If X is a callable kernel's matrix: what the kernel was given.
 
     @classmethod
     def of(cls, X: Matrix, y: Labels, sample_weight: Any, class_weight: Any) -> "TrainingSet":
@@ -55,16 +50,42 @@ class TrainingSet:
             )
         if not np.all((factors > 0) & np.isfinite(factors)):
             raise ValueError("class_weight must be positive and finite: zero would erase a class.")
-        return cls(X, labels[present], (np.cumsum(present) - 1)[codes], weights, factors)
+        codes = np.maximum(np.cumsum(present) - 1, 0)[codes]
+        return cls(X, labels[present], codes, weights, factors)
 
-    def pairs(self) -> list[tuple[Indices, Floats, Floats]]:
-        """For each pair of classes: its rows, their labels (+1 for the later one) and weights."""
-        weights = self.sample_weight * self.class_weight[self.codes]
-        problems: list[tuple[Indices, Floats, Floats]] = []
-        for first, second in combinations(range(len(self.classes)), 2):
-            rows = np.flatnonzero(((self.codes == first) | (self.codes == second)) & (weights > 0))
-            problems.append((rows, np.where(self.codes[rows] == second, 1.0, -1.0), weights[rows]))
-        return problems
+    @cached_property
+    def weights(self) -> Floats:
+        return self.sample_weight * self.class_weight[self.codes]
+
+    @cached_property
+    def members(self) -> list[Indices]:
+        """The rows of each class, without those that weigh nothing."""
+        rows = np.flatnonzero(self.weights > 0)
+        rows = rows[
+            np.argsort(
+                self.codes[rows].astype(np.min_scalar_type(len(self.classes))), kind="stable"
+            )
+        ]
+        return np.split(rows, np.bincount(self.codes[rows]).cumsum()[:-1])
+
+    def pair(self, first: int, second: int) -> tuple[Indices, Floats, Floats]:
+        """The rows of two classes, their labels (+1 for the second) and their weights."""
+        if len(self.classes) == 2:
+            rows = np.flatnonzero(self.weights > 0)
+        else:
+            rows = np.sort(np.concatenate([self.members[first], self.members[second]]))
+        return rows, np.where(self.codes[rows] == second, 1.0, -1.0), self.weights[rows]
+
+    @property
+    def slope_limit(self) -> float:
+        """That of the most unequal pair of classes."""
+        totals = np.bincount(self.codes, self.weights)
+        return slope_limit(np.array([1.0, -1.0]), np.array([totals.min(), totals.max()]))
+
+    @cached_property
+    def design(self) -> Design:
+        """The rows as the linear kernel takes them."""
+        return Design.of(self.X)
 
     def variance(self) -> float:
         """The variance of all values of X, with each row counted by its weight."""
@@ -75,67 +96,6 @@ class TrainingSet:
         centred = self.X - mean
         variance = float(np.einsum("ij,ij->i", centred, centred) @ shares)
         return variance if variance > (1e-14 * mean) ** 2 else 0.0
-
-
-@dataclass(frozen=True)
-class Models:
-    """The models of a route. Arrays have an axis for the settings, then one for the pairs."""
-
-    training: TrainingSet
-    kernel: Kernel
-    fits: PathFit
-
-    @property
-    def unbounded(self) -> Mask:
-        return np.asarray(np.isnan(self.fits.intercept).any(axis=1))
-
-    def basis(self, rows: Indices) -> Matrix:
-        """What the kernel needs to know of some training rows."""
-        return rows if self.kernel.name == "precomputed" else self.training.X[rows]
-
-    def pair_values(self, X: Matrix) -> Floats:
-        """Decision values for each setting, row of X and pair of classes."""
-        settings, pairs, n = self.fits.beta.shape
-        beta = self.fits.beta.reshape(-1, n)
-        values = self.kernel.between(X, self.basis(np.arange(n))).dot(beta.T)
-        values = snapped(values + self.fits.intercept.ravel(), zero_band(beta))
-        return values.reshape(-1, settings, pairs).transpose(1, 0, 2)
-
-    def warn_if_unfinished(self) -> None:
-        unfinished = int((~self.fits.converged).any(axis=1).sum())
-        if unfinished:
-            which = f" for {unfinished} settings" if len(self.fits.converged) > 1 else ""
-            warnings.warn(
-                f"The solver stopped before reaching tol{which}, so the model is not optimal. "
-                "Scale the features (for example with StandardScaler), lower C, "
-                "or raise max_iter or tol.",
-                ConvergenceWarning,
-                stacklevel=4,
-            )
-
-
-def zero_band(beta: Floats) -> Floats:
-    """The band of each model. It narrows for a tiny C, where all real values are tiny too."""
-    return np.asarray(ZERO_BAND * np.minimum(1, np.sqrt(np.einsum("ij,ij->i", beta, beta)) * 100))
-
-
-def snapped(values: Floats, band: Floats) -> Floats:
-    values[np.abs(values) <= band] = 0
-    return values
-
-
-def class_scores(pair_values: Floats, n_classes: int) -> Floats:
-    """For two classes, the decision value; for more, each class's votes plus a tie-break."""
-    if n_classes == 2:
-        return pair_values[..., 0]
-    first, second = (np.eye(n_classes)[side] for side in np.triu_indices(n_classes, 1))
-    votes = (pair_values > 0) @ second + (pair_values <= 0) @ first
-    confidence = pair_values @ (second - first)
-    return np.asarray(votes + confidence / (3 * (np.abs(confidence) + 1)))
-
-
-def predicted_codes(scores: Floats, n_classes: int) -> Indices:
-    return (scores > 0).astype(np.intp) if n_classes == 2 else scores.argmax(axis=-1)
 
 
 def _checked_weights(sample_weight: Any, n_rows: int) -> Floats:

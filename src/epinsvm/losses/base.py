@@ -14,6 +14,7 @@ from epinsvm.solvers.dual import Dual, Solution
 Solve = Callable[[Dual, Solution | None], Solution]
 
 _MAX_ROUNDS = 200
+_DEFINING = ("__call__", "dual", "rounds")
 
 
 class Fit(NamedTuple):
@@ -43,6 +44,14 @@ class Loss:
         if math.inf in (self.slope, self.cap) and (self.curvature == 0 or self.slope < 0):
             raise ValueError(
                 f"{self} has an infinite end, so it needs curvature > 0 and slope >= 0."
+            )
+        changed = [
+            name for name in _DEFINING if getattr(type(self), name) is not getattr(Loss, name)
+        ]
+        if changed == ["__call__"]:
+            raise ValueError(
+                f"{type(self).__name__} overrides __call__ alone, so another loss would be "
+                "minimised. Override rounds too."
             )
 
     def __call__(self, u: Floats) -> Floats:
@@ -87,8 +96,12 @@ class Loss:
             if not fit.solution.converged:
                 break
         converged = fit.solution.converged and next(rounds, None) is None
-        return fit._replace(
-            solution=fit.solution._replace(iterations=iterations, converged=converged)
+        solution = fit.solution._replace(iterations=iterations, converged=converged)
+        if not solution.plane:
+            return fit._replace(solution=solution)
+        excess = solution.half_norm - float(solution.beta @ solution.outputs) / 2
+        return Fit(
+            solution, fit.intercept, fit.objective + excess, fit.dual_gap + solution.plane.mismatch
         )
 
     def objective(self, y: Floats, costs: Floats, solution: Solution, intercept: float) -> float:

@@ -57,7 +57,11 @@ class InsensitiveLoss(_SparseLoss):
             intercept = both.intercept(beta, outputs)
             objective = self.objective(y, costs, start, intercept)
             yield Fit(start, intercept, objective, objective - both.objective(beta, outputs))
-            shortfall = 1 - y * (start.outputs + intercept)
+            # The primal's b can hide a wrong side, where only a few tiny β are free to show it.
+            part = both.take(chosen)
+            hidden = both.violation(beta, outputs) > part.violation(*start[:2]) + 1e-3
+            b = part.intercept(*start[:2]) if hidden else intercept
+            shortfall = 1 - y * (start.outputs + b)
             beyond = np.where(long, shortfall - short_kink, long_kink - shortfall) > _TIE
             stuck = beyond & (np.abs(start.beta) <= 1e-9 * costs)
             if not (self.slope and stuck.any()):

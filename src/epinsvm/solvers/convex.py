@@ -52,7 +52,7 @@ class CvxpySolver:
             if not _solved(problem, options):
                 continue
             polished = self._polish(dual, dual.feasible(np.array(beta.value)))
-            outputs = self._outputs(polished)
+            outputs = self.outputs(polished)
             violation = dual.violation(polished, outputs)
             steps = problem.solver_stats.num_iters or 1
             found.append((violation, Solution(polished, outputs, steps, violation < self.tol)))
@@ -85,16 +85,13 @@ class CvxpySolver:
 
     @cached_property
     def _matrix(self) -> Floats:
-        K, kernel = self.gram.dense(), self.gram.kernel
-        symmetric = (K + K.T) / 2
         # cvxpy's own test fails on valid Gram matrices, so those that may be invalid get this one.
-        if kernel.name == "precomputed" or (kernel.name == "poly" and kernel.coef0 < 0):
-            eigenvalues = np.linalg.eigvalsh(symmetric)
-            if eigenvalues[0] < -1e-6 * eigenvalues[-1] or not np.allclose(K, K.T):
-                raise ValueError('solver="cvxpy" needs a symmetric, positive semidefinite kernel.')
-        return symmetric
+        if not (self.gram.kernel.is_semidefinite or self.gram.check_semidefinite(1e-6)):
+            raise ValueError('solver="cvxpy" needs a symmetric, positive semidefinite kernel.')
+        K = self.gram.dense()
+        return (K + K.T) / 2
 
-    def _outputs(self, beta: Floats) -> Floats:
+    def outputs(self, beta: Floats) -> Floats:
         return self._matrix @ beta if self.gram.features is None else self.gram.dot(beta)
 
     def _polish(self, dual: Dual, rough: Floats) -> Floats:
@@ -103,7 +100,7 @@ class CvxpySolver:
         Interior points leave decision values 1e-6 off, too much for rows that lie exactly on the
         boundary, and make every row a support vector.
         """
-        outputs = self._outputs(rough)
+        outputs = self.outputs(rough)
         intercept = dual.intercept(rough, outputs)
         residual = dual.gradient(rough, outputs) - intercept
         scale = np.minimum(dual.upper - dual.lower, np.abs(rough).max())
@@ -122,7 +119,7 @@ class CvxpySolver:
         beta, before = dual.feasible(beta), dual.objective(rough, outputs)
         return (
             beta
-            if dual.objective(beta, self._outputs(beta)) >= before - 1e-11 * abs(before)
+            if dual.objective(beta, self.outputs(beta)) >= before - 1e-11 * abs(before)
             else rough
         )
 
@@ -132,7 +129,7 @@ class CvxpySolver:
         diagonal = system.diagonal()[:-1] + dual.ridge[free]
         # The small shift picks the shortest step where the solution is not unique.
         np.fill_diagonal(system, np.append(diagonal + 1e-11 * (diagonal.max() or 1), 0))
-        residual = dual.gradient(beta, self._outputs(beta))[free] - intercept
+        residual = dual.gradient(beta, self.outputs(beta))[free] - intercept
         return np.linalg.solve(system, np.append(residual, -beta.sum()))[:-1]
 
 

@@ -1,4 +1,4 @@
-"""Kernel problems of any size: SMO on working sets, with shrinking."""
+"""Kernel problems of any size: SMO on working sets, with rows computed as they are needed."""
 
 import numpy as np
 
@@ -8,11 +8,13 @@ from epinsvm.solvers.row_cache import RowCache
 from epinsvm.solvers.smo import smo
 from epinsvm.solvers.stopping import check_for_stop
 
-_ONE_SET = 1024  # Up to here, SMO takes all rows at once.
+_ONE_SET = 1024  # Up to here, it pays to compute the whole matrix.
 
 
 def decompose(cache: RowCache, dual: Dual, start: Solution, tol: float, max_steps: int) -> Solution:
     """Improve a feasible start until its KKT violation is below `tol`, or the steps run out."""
+    if cache.whole or (cache.holds_all and len(start.beta) <= _ONE_SET):
+        return cache.load_whole().solve(dual, start, tol, max_steps)
     beta, outputs = start.beta.copy(), start.outputs.copy()
     n, steps, working = len(beta), 0, np.empty(0, np.intp)
     while True:
@@ -34,15 +36,10 @@ def decompose(cache: RowCache, dual: Dual, start: Solution, tol: float, max_step
             continue
 
         if n <= _ONE_SET:
-            working, subset, goal = np.arange(n), dual, 0.9 * tol
-            block = cache.whole() if cache.holds_all else cache.block(working)
+            working, goal = np.arange(n), 0.9 * tol
         else:
-            working = _working_set(slack, working)
-            block, subset, goal = (
-                cache.block(working),
-                dual.take(working),
-                max(tol / 2, violation / 5),
-            )
+            working, goal = _working_set(slack, working), max(tol / 2, violation / 5)
+        block, subset = cache.block(working), dual.take(working)
         allowed = min(max_steps - steps, 20 * len(working))
         solved, taken = smo(block, subset, beta[working], outputs[working], goal, allowed)
         change = np.zeros(n)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
-from epinsvm.solvers.jit import compiled
+from epinsvm.solvers.jit import compiled, helper
 
 # A variable this close to a bound, as a share of its box, counts as lying on it.
 ON_BOUND = 1e-11
@@ -59,35 +59,51 @@ class Dual(NamedTuple):
 
     def slack(self, beta: Floats, outputs: Floats) -> Slack:
         rising, falling = np.empty((2, len(beta)))
-        return Slack(rising, falling, *_slack(*self, beta, outputs, rising, falling))
+        return Slack(rising, falling, *fill_slack(self, beta, outputs, rising, falling))
 
     def violation(self, beta: Floats, outputs: Floats) -> float:
         return self.slack(beta, outputs).violation
 
     def intercept(self, beta: Floats, outputs: Floats) -> float:
         """The b that minimises the primal for this β; of an interval, the midpoint."""
-        _, _, highest, lowest = self.slack(beta, outputs)
-        if highest - lowest < 1e-9:
-            return (highest + lowest) / 2
-        return _quantile(self.gradient(beta, outputs), self.lower, self.upper, lowest, highest)
+        return best_intercept(self, beta, outputs, *np.empty((2, len(beta))))
+
+    def primal(self, solution: "Solution") -> float:
+        """The objective of the model that a solution stands for, which no dual value exceeds."""
+        beta, outputs = solution.beta, solution.outputs
+        return solution.half_norm + total_loss(self, outputs, self.intercept(beta, outputs))
 
     def feasible(self, beta: Floats) -> Floats:
         """A point near β that lies in the box and sums to zero."""
         beta = beta.copy()
-        _restore(self.lower, self.upper, beta)
+        restore(self.lower, self.upper, beta)
         return beta
 
 
+class Plane(NamedTuple):
+    """A linear model's own w. Summing Xᵀβ can cancel all the digits that a long column needs."""
+
+    w: Floats
+    mismatch: float  # ½‖w − Xᵀβ‖², which adds to the duality gap.
+
+
 class Solution(NamedTuple):
-    """A feasible β with its Kβ, and how far the solver got."""
+    """A feasible β with its Kβ, and how far the solver got. With a plane, `outputs` is Xw."""
 
     beta: Floats
     outputs: Floats
     iterations: int = 0
     converged: bool = True
+    plane: Plane | None = None
+
+    @property
+    def half_norm(self) -> float:
+        """½‖w‖²."""
+        return float(self.plane.w @ self.plane.w if self.plane else self.beta @ self.outputs) / 2
 
     def scaled(self, factor: float) -> "Solution":
-        return Solution(self.beta * factor, self.outputs * factor)
+        plane = self.plane and Plane(self.plane.w * factor, self.plane.mismatch * factor**2)
+        return Solution(self.beta * factor, self.outputs * factor, plane=plane)
 
 
 class Stops(NamedTuple):
@@ -100,16 +116,14 @@ class Stops(NamedTuple):
 
 
 @compiled
-def _slack(
-    linear: Floats,
-    lower: Floats,
-    upper: Floats,
-    ridge: Floats,
+def fill_slack(
+    dual: Dual,
     beta: Floats,
     outputs: Floats,
     rising: Floats,
     falling: Floats,
 ) -> tuple[float, float]:
+    linear, lower, upper, ridge = dual
     largest = np.int64(0)  # Sizes sort like their bit patterns, and an integer max vectorises.
     for i in range(len(beta)):
         largest = max(largest, np.float64(abs(beta[i])).view(np.int64))
@@ -118,16 +132,27 @@ def _slack(
         margin = ON_BOUND * min(upper[i] - lower[i], np.int64(largest).view(np.float64))
         rising[i] = gradient if beta[i] < upper[i] - margin else -np.inf
         falling[i] = gradient if beta[i] > lower[i] + margin else np.inf
-    highest, lowest = -np.inf, np.inf
+    top, bottom, broken = _ordered(-np.inf), _ordered(np.inf), False
     for i in range(len(beta)):
-        if not rising[i] <= highest:
-            highest = np.inf if np.isnan(rising[i]) else rising[i]
-        lowest = min(lowest, falling[i])
-    return highest, lowest
+        top, bottom = max(top, _ordered(rising[i])), min(bottom, _ordered(falling[i]))
+        broken |= np.isnan(outputs[i])
+    return (np.inf if broken else _unordered(top)), _unordered(bottom)
+
+
+@helper
+def _ordered(value: float) -> np.int64:
+    """An integer that sorts as the value does."""
+    bits = np.float64(value).view(np.int64)
+    return bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)
+
+
+@helper
+def _unordered(key: np.int64) -> float:
+    return float(np.int64(key ^ ((key >> 63) & 0x7FFFFFFFFFFFFFFF)).view(np.float64))
 
 
 @compiled
-def _restore(lower: Floats, upper: Floats, beta: Floats) -> None:
+def restore(lower: Floats, upper: Floats, beta: Floats) -> None:
     excess = size = 0.0
     for i in range(len(beta)):
         beta[i] = min(max(beta[i], lower[i]), upper[i])
@@ -143,18 +168,62 @@ def _restore(lower: Floats, upper: Floats, beta: Floats) -> None:
                 beta[i] = moved
 
 
-def _quantile(gradient: Floats, lower: Floats, upper: Floats, low: float, high: float) -> float:
-    """The intercept of an inexact β, known to lie between `low` and `high`.
+@compiled
+def best_intercept(
+    dual: Dual,
+    beta: Floats,
+    outputs: Floats,
+    rising: Floats,
+    falling: Floats,
+) -> float:
+    """The primal's slope in b rises by a row's box width at that row's gradient.
 
-    The primal's slope in b rises by a row's box width at that row's gradient, so its zero is a
-    weighted quantile of the gradients.
+    So its zero is a weighted quantile of the gradients, between the two that violate most.
+    The last two arguments are working space.
     """
-    width, below = upper - lower, gradient < low
-    inside = (~below & (gradient <= high)).nonzero()[0]
-    if not len(inside):
-        return np.nan
-    inside = inside[gradient[inside].argsort()]
-    slope = width[inside].cumsum() + (width @ below - upper.sum())
-    flat = 1e-12 * width.sum()
-    first, last = slope[:-1].searchsorted((-flat, flat))
-    return float(gradient[inside[first]] + gradient[inside[last]]) / 2
+    highest, lowest = fill_slack(dual, beta, outputs, rising, falling)
+    if not 1e-9 <= highest - lowest < np.inf:
+        return (highest + lowest) / 2
+    lower, upper = dual.lower, dual.upper
+    values, widths, count, slope, total = rising, falling, 0, 0.0, 0.0
+    for i in range(len(beta)):
+        gradient = rising[i] if rising[i] > -np.inf else falling[i]
+        width = upper[i] - lower[i]
+        slope, total = slope + width * (gradient < lowest) - upper[i], total + width
+        if lowest <= gradient <= highest:
+            values[count], widths[count] = gradient, width
+            count += 1
+    first = _quantile(values[:count], widths, -slope - 1e-12 * total, highest)
+    return (first + _quantile(values[:count], widths, -slope + 1e-12 * total, highest)) / 2
+
+
+@helper
+def _quantile(values: Floats, weights: Floats, needed: float, high: float) -> float:
+    """The least value at or below which the weights reach `needed`; `high` if none does."""
+    low, place = -np.inf, 0
+    while True:
+        for _ in range(len(values)):
+            place = (place + 1) % len(values)
+            if low < values[place] < high:
+                break
+        else:
+            return high
+        pivot, reached = values[place], 0.0
+        for i in range(len(values)):
+            reached += weights[i] * (values[i] <= pivot)
+        low, high = (low, pivot) if reached >= needed else (pivot, high)
+        place += int(0.618 * len(values))  # Sorted values would otherwise take a pass each.
+
+
+@compiled
+def total_loss(dual: Dual, outputs: Floats, intercept: float) -> float:
+    """The primal's loss term: each row's most that its β could gain from its residual."""
+    (linear, lower, upper, ridge), total = dual, 0.0
+    for i in range(len(outputs)):
+        residual = linear[i] - outputs[i] - intercept
+        unclipped = (
+            residual / ridge[i] if ridge[i] > 0 else (upper[i] if residual > 0 else lower[i])
+        )
+        best = min(max(unclipped, lower[i]), upper[i])
+        total += best * (residual - ridge[i] * best / 2)
+    return total

@@ -16,17 +16,33 @@ from numba import uint64
 
 from epinsvm.arrays import Floats, Indices
 from epinsvm.solvers.cholesky import Factor, remove_column, solve, solve_transposed
-from epinsvm.solvers.dual import Dual, Stops
+from epinsvm.solvers.dual import Dual, Solution, Stops
 from epinsvm.solvers.jit import compiled, helper
+from epinsvm.solvers.kernels import KernelMatrix
+from epinsvm.solvers.screening import (
+    PIVOTS_PER_LOOK,
+    Screen,
+    catch_up,
+    is_on,
+    new_screen,
+    note_move,
+    subtract_watched,
+    switch_off,
+    switch_on,
+    watch,
+)
 from epinsvm.solvers.stopping import check_for_stop
-from epinsvm.solvers.vectors import add_multiple, dot, subtract_rows
+from epinsvm.solvers.threads import slices
+from epinsvm.solvers.vectors import add_multiple, add_rows, dot
 
 _INDEX_BITS = (1 << 16) - 1
 _PIVOT_FLOOR = 1e-13  # Relative to ρ. It lets a singular direction run to a bound.
 _WORK_PER_CALL = 300_000_000  # Multiplications between two chances to see Ctrl-C.
 
 # Places in the array of scalars.
-_TIME, _INTERCEPT, _SUM_RATE, _SHIFT, _FREE, _NEXT_STOP, _PIVOTS, _NOISE = range(8)
+_TIME, _INTERCEPT, _SUM_RATE, _SHIFT, _FREE, _NEXT_STOP, _PIVOTS, _NOISE, _LAST_LOOK = range(9)
+# How a call of `_advance` ends.
+_ARRIVED, _PAUSED, _MISSED, _FULL = range(4)
 
 
 class _Rows(NamedTuple):
@@ -46,29 +62,42 @@ class _Rows(NamedTuple):
     dense_step: Floats
 
 
+def most_free(n: int, budget: int) -> int:
+    """How many free variables the factor has room for, beside K."""
+    return min(n, int(max(budget // 8 - n * (n + 8), 0) ** 0.5)) if n <= _INDEX_BITS else 0
+
+
 class Homotopy:
     """The optimum of a moving dual over one matrix K. The dual's ridge stays as it is."""
 
-    def __init__(self, K: Floats, dual: Dual, beta: Floats, outputs: Floats, tol: float) -> None:
-        n = len(K)
-        self.K = _aligned_zeros(n, n)
-        self.K[:, :n] = K
-        self.K[np.diag_indices(n)] += dual.ridge
-        self.rows = rows = _Rows(*_aligned_zeros(len(_Rows._fields), n)[:, :n])
-        R, vectors = _aligned_zeros(n + 4, n + 4), _aligned_zeros(5, n + 4)
-        self.factor = Factor(R, np.zeros(n, np.intp), *vectors)
-        self.scalars = np.zeros(8)
+    def __init__(self, gram: KernelMatrix, budget: int) -> None:
+        n = gram.shape[0]
+        self.K, self._room = _aligned_zeros(n, n), most_free(n, budget)
+        for rows in slices(n, max(2**20 // n, 256)):
+            self.K[rows, :n] = gram.take(rows, slice(None)).dense()
+        self._diagonal = self.K.diagonal().copy()
         self._end = Stops(np.ones(1), np.zeros(1, np.intp), np.empty((1, n)), np.empty(1))
-        slack = dual.slack(beta, outputs)
+
+    def start(self, dual: Dual, solution: Solution, tol: float) -> bool:
+        """Begin at a feasible point. False means too many free variables."""
+        n, slack = len(self.K), dual.slack(solution.beta, solution.outputs)
+        self._ridge, free = dual.ridge, np.flatnonzero(slack.free)
+        self.K[np.diag_indices(n)] = self._diagonal + dual.ridge
+        self.rows = rows = _Rows(*_aligned_zeros(len(_Rows._fields), n)[:, :n])
+        self.factor = Factor(np.empty((0, 0)), np.empty(0, np.intp), *_aligned_zeros(5, n + 4))
+        self.screen, self.scalars = new_screen(n, tol), np.zeros(9)
         rows.side[:] = np.where(slack.free, 0, np.where(np.isfinite(slack.rising), -1, 1))
-        rows.beta[:], rows.lower[:], rows.upper[:] = beta, dual.lower, dual.upper
+        rows.beta[:], rows.lower[:], rows.upper[:] = solution.beta, dual.lower, dual.upper
         # Unequal dead zones break the ties of repeated rows, which could make pivots cycle.
         rows.dead_zone[:] = min(1e-9, tol / 8) * (1 - 0.5 * (np.arange(n) * 0.618033988749895 % 1))
-        self.scalars[_INTERCEPT] = dual.intercept(beta, outputs)
+        self.scalars[_INTERCEPT] = dual.intercept(solution.beta, solution.outputs)
         self.scalars[_SHIFT] = self.K.diagonal().max() or 1.0
-        free = np.flatnonzero(rows.side == 0)
-        for start in range(0, len(free), 64):
-            _admit(self.K, rows, self.factor, self.scalars, free[start : start + 64])
+        if not self._make_room(len(free)):
+            return False
+        for part in slices(len(free), 64):
+            check_for_stop()
+            _admit(self.K, rows, self.factor, self.scalars, free[part])
+        return True
 
     @property
     def beta(self) -> Floats:
@@ -78,23 +107,58 @@ class Homotopy:
     def pivots(self) -> int:
         return int(self.scalars[_PIVOTS])
 
-    def follow(self, target: Dual, max_pivots: int, stops: Stops | None = None) -> bool:
-        """Move to `target`. False means too many pivots, and then the object is spent.
+    def outputs(self, beta: Floats) -> Floats:
+        return self.K[:, : len(beta)] @ beta - self._ridge * beta
+
+    def reach(self, target: Dual, limit: int) -> bool:
+        """Move to `target`. False means too many pivots in all, or too many free variables."""
+        while (status := self._line(target, self._end, limit)) == _MISSED:
+            pass
+        return status == _ARRIVED
+
+    def sweep(self, first: Dual, last: Dual, stops: Stops, limit: int) -> bool:
+        """Record the stops between two duals, as `reach` would.
 
         At a stop where no variable is strictly free, b is not unique and is recorded as NaN.
         """
-        stops = stops or self._end
-        state = (self.K, self.rows, self.factor, self.scalars)
-        limit = self.pivots + max_pivots
-        check_for_stop()
-        _aim(*state, target.linear, target.lower, target.upper)
-        while not _advance(*state, *stops, limit):
+        while self.reach(first, limit):
+            if (status := self._line(last, stops, limit)) != _MISSED:
+                return status == _ARRIVED
+            # Mend the error on the way to the next stop, and go on from there.
+            done = int(self.scalars[_NEXT_STOP])
+            shares, places = stops.shares[done:], stops.places[done:]
+            first = first.towards(last, shares[0])
+            shares = (shares - shares[0]) / (1 - shares[0]) if len(shares) > 1 else shares
+            stops = stops._replace(shares=shares, places=places)
+        return False
+
+    def _make_room(self, free: int) -> bool:
+        """R grows as it has to, since short rows that lie close together are read faster."""
+        old, size = self.factor, min(free + free // 4 + 32, self._room)
+        self.factor = old._replace(
+            R=_aligned_zeros(size + 4, size + 4), free=np.zeros(size, np.intp)
+        )
+        self.factor.R[: len(old.R), : len(old.R)] = old.R[:, : len(old.R)]
+        self.factor.free[: len(old.free)] = old.free
+        return free <= size
+
+    def _line(self, target: Dual, stops: Stops, limit: int) -> int:
+        K, rows, scalars = self.K, self.rows, self.scalars
+        _aim(K, rows, self.factor, scalars, target.linear, target.lower, target.upper)
+        status = _PAUSED
+        while status == _PAUSED and self.pivots < limit:
             check_for_stop()
-            if self.pivots >= limit:
-                return False
-        stops.beta[stops.places[-1]].clip(target.lower, target.upper, out=self.rows.beta)
-        self.rows.lower[:], self.rows.upper[:] = target.lower, target.upper
-        return True
+            status = _advance(K, rows, self.factor, scalars, self.screen, *stops, limit)
+            if status == _FULL and self._make_room(len(self.factor.free) + 1):
+                status = _PAUSED
+        if status == _ARRIVED:
+            np.clip(stops.beta[stops.places[-1]], target.lower, target.upper, out=rows.beta)
+            rows.lower[:], rows.upper[:] = target.lower, target.upper
+        elif status == _MISSED:
+            rows.lower[:] += self.scalars[_TIME] * rows.lower_rate
+            rows.upper[:] += self.scalars[_TIME] * rows.upper_rate
+            rows.beta[:] = np.choose(rows.side.astype(int) + 1, [rows.lower, rows.beta, rows.upper])
+        return status
 
 
 def _aligned_zeros(rows: int, columns: int) -> Floats:
@@ -145,6 +209,7 @@ def _aim(
     solve_transposed(factor, factor.ones, f)
     solve_transposed(factor, factor.drive, f)
     scalars[_TIME], scalars[_NEXT_STOP], scalars[_SUM_RATE] = 0.0, 0.0, sum_rate
+    scalars[_LAST_LOOK] = scalars[_PIVOTS]
 
 
 @compiled
@@ -153,19 +218,37 @@ def _advance(
     rows: _Rows,
     factor: Factor,
     scalars: Floats,
+    screen: Screen,
     stops: Floats,
     places: Indices,
     betas: Floats,
     intercepts: Floats,
     pivot_limit: int,
-) -> bool:
-    """Pivot along the line, recording each stop. False means that it paused on the way."""
+) -> int:
+    """Pivot along the line, recording each stop."""
     work = 0
-    while work < _WORK_PER_CALL and scalars[_PIVOTS] < pivot_limit:
+    while True:
         f, time = int(scalars[_FREE]), scalars[_TIME]
-        intercept_rate = _direction(K, rows, factor, scalars)
-        length, entering = _first_sign_change(rows)
+        pausing = work >= _WORK_PER_CALL or scalars[_PIVOTS] >= pivot_limit
+        due = scalars[_PIVOTS] - scalars[_LAST_LOOK] >= (PIVOTS_PER_LOOK if is_on(screen) else 4)
+        if (pausing or due) and not _look(K, rows, factor, scalars, screen, not pausing):
+            return _MISSED
+        if pausing:
+            return _PAUSED
+        intercept_rate = _direction(K, rows, factor, scalars, screen)
+        length, entering = _first_sign_change(
+            rows, screen.hidden if is_on(screen) else rows.dead_zone
+        )
         length, leaving, side = _first_bound_met(rows, factor, f, time, length, scalars[_NOISE])
+        work += (f + 8) * (len(K) if not is_on(screen) else f + 200)
+        ahead = stops[int(scalars[_NEXT_STOP])] - time
+        if is_on(screen) and ahead <= length:  # A stop needs a look at the hidden variables.
+            _move(rows, factor, scalars, screen, ahead, intercept_rate)
+            busy = scalars[_PIVOTS] > scalars[_LAST_LOOK]
+            if not _look(K, rows, factor, scalars, screen, busy):
+                return _MISSED
+            time = scalars[_TIME] = stops[int(scalars[_NEXT_STOP])]
+            length, entering, leaving = 0.0, -1, -1
         for stop in range(int(scalars[_NEXT_STOP]), len(stops)):
             ahead = stops[stop] - time
             if ahead > length:
@@ -176,30 +259,55 @@ def _advance(
             scalars[_NEXT_STOP] += 1
         if scalars[_NEXT_STOP] == len(stops):
             scalars[_INTERCEPT] += (1 - time) * intercept_rate
-            return True
-        scalars[_TIME] += length
-        scalars[_INTERCEPT] += length * intercept_rate
-        add_multiple(length, rows.residual_rate, rows.residual)
-        for k in range(f):
-            rows.beta[uint64(factor.free[k])] += length * factor.step[k]
+            switch_off(screen)
+            return _ARRIVED
+        if entering < 0 and leaving < 0:
+            continue
+        _move(rows, factor, scalars, screen, length, intercept_rate)
         if leaving >= 0:
+            j = factor.free[leaving]
             if length == 0:
                 # Rounding can send a variable straight back to the bound that it just left.
                 # A little more room there keeps it from doing so for ever.
-                j = factor.free[leaving]
                 rows.residual[j] += side * rows.dead_zone[j] / 8
             _bind(K, rows, factor, scalars, leaving, side)
+            watch(screen, K, j, rows.dead_zone[j])
+        elif f == len(factor.free):
+            return _FULL
         else:
             start = rows.upper[entering] if rows.side[entering] > 0 else rows.lower[entering]
             rows.beta[entering] = start + scalars[_TIME] * rows.bound_rate[entering]
             _release(K, rows, factor, scalars, entering)
         scalars[_PIVOTS] += 1
-        work += (f + 8) * len(K)
-    return False
 
 
 @helper
-def _direction(K: Floats, rows: _Rows, factor: Factor, scalars: Floats) -> float:
+def _look(
+    K: Floats, rows: _Rows, factor: Factor, scalars: Floats, screen: Screen, go_on: bool
+) -> bool:
+    """Bring the hidden residuals up to date. False means that one has crossed unseen."""
+    scalars[_LAST_LOOK] = scalars[_PIVOTS]
+    right = catch_up(screen, K, rows.side, rows.residual)
+    if right and go_on:
+        free = factor.free[: int(scalars[_FREE])]
+        switch_on(screen, K, free, rows.side, rows.residual, rows.dead_zone)
+    return right
+
+
+@helper
+def _move(
+    rows: _Rows, factor: Factor, scalars: Floats, screen: Screen, length: float, b_rate: float
+) -> None:
+    scalars[_TIME] += length
+    scalars[_INTERCEPT] += length * b_rate
+    add_multiple(length, rows.residual_rate, rows.residual)
+    for k in range(int(scalars[_FREE])):
+        rows.beta[uint64(factor.free[k])] += length * factor.step[k]
+    note_move(screen, length)
+
+
+@helper
+def _direction(K: Floats, rows: _Rows, factor: Factor, scalars: Floats, screen: Screen) -> float:
     """Find the rates that keep Σβ = 0 and the free residuals still. Returns b's rate."""
     n, f, shift = len(K), int(scalars[_FREE]), scalars[_SHIFT]
     ones, drive, step, rate = factor.ones[:f], factor.drive[:f], factor.step, rows.residual_rate
@@ -209,25 +317,31 @@ def _direction(K: Floats, rows: _Rows, factor: Factor, scalars: Floats) -> float
     for k in range(f):
         step[k] = drive[k] - multiplier * ones[k]
     solve(factor, step, f)
-    for i in range(n):
-        rate[i] = rows.drive[i] - intercept_rate
-    # K is symmetric, so read whichever are fewer: its free rows or its bound rows.
-    if 2 * f < n:
-        subtract_rows(K, factor.free[:f], step, rate)
-        return intercept_rate
-    for i in range(n):
-        rows.dense_step[i] = 0.0
-    for k in range(f):
-        rows.dense_step[uint64(factor.free[k])] = step[k]
-    for i in range(n):
-        rate[i] = rate[i] - dot(rows.dense_step, K[i]) if rows.side[i] != 0 else 0.0
+    if is_on(screen):
+        for i in range(n):
+            rate[i] = (rows.drive[i] - intercept_rate) * abs(rows.side[i])
+        subtract_watched(screen, factor.free[:f], step, rows.side, rate)
+    elif 2 * f < n:  # K is symmetric, so read whichever are fewer: its free rows or its bound rows.
+        for i in range(n):
+            rate[i] = rows.drive[i] - intercept_rate
+        for k in range(f):
+            rows.dense_step[k] = -step[k]
+        add_rows(K, factor.free[:f], rows.dense_step, rate)
+    else:
+        for i in range(n):
+            rows.dense_step[i] = 0.0
+        for k in range(f):
+            rows.dense_step[uint64(factor.free[k])] = step[k]
+        for i in range(n):
+            bound = rows.side[i] != 0
+            rate[i] = rows.drive[i] - intercept_rate - dot(rows.dense_step, K[i]) if bound else 0.0
     return intercept_rate
 
 
 @helper
-def _first_sign_change(rows: _Rows) -> tuple[float, int]:
+def _first_sign_change(rows: _Rows, dead_zone: Floats) -> tuple[float, int]:
     """How far until a bound variable wants to be free, and which."""
-    side, residual, rate, dead_zone = rows.side, rows.residual, rows.residual_rate, rows.dead_zone
+    side, residual, rate = rows.side, rows.residual, rows.residual_rate
     best = np.int64(0)
     for i in range(len(side)):
         urgency = -side[i] * rate[i] / max(side[i] * residual[i] + dead_zone[i], 1e-30)

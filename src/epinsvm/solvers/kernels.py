@@ -1,20 +1,31 @@
 """Kernel matrices, computed a tile at a time so that none has to be held whole."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from epinsvm.arrays import Floats, Indices, Matrix
-from epinsvm.solvers.jit import compiled
-from epinsvm.solvers.threads import for_each
+from epinsvm.solvers.entries import exp_double, exp_single, polynomial
+from epinsvm.solvers.threads import for_each, slices
 
 KERNELS = ("linear", "rbf", "poly", "precomputed")
 
 _TILE_ENTRIES = 1 << 17  # A tile stays in the L2 cache between the product and the exponential.
 _TILE_SIDE = 256
+# Expanding γ‖x − z‖² into products loses digits in proportion to the rows' γ‖x − centre‖².
+_FAR = 1e4
+
+
+class Basis(NamedTuple):
+    """Rows b, prepared so that the kernel is a function of a·b alone."""
+
+    rows: Matrix
+    factor: Matrix
+    centre: Floats | None = None
+    reach: Floats = np.zeros(1)  # Each row's γ‖x − centre‖².
 
 
 @dataclass(frozen=True)
@@ -26,34 +37,43 @@ class Kernel:
     degree: int = 3
     coef0: float = 0.0
 
-    def centre(self, X: Matrix) -> Floats | None:
-        """An origin near the rows: distances lose digits when computed far from it."""
-        if self.name != "rbf" or sparse.issparse(X) or X.shape[0] == 0:
-            return None
-        return np.asarray(X.mean(axis=0))
+    @property
+    def is_semidefinite(self) -> bool:
+        """Whether its matrices are known to be, without looking at one."""
+        return self.name != "precomputed" and not (self.name == "poly" and self.coef0 < 0)
 
-    def factor(self, X: Matrix, centre: Floats | None, right: bool, dtype: Any = float) -> Matrix:
-        """Rows a (left) or b (right) such that the kernel is a function of a·b alone."""
+    def basis(self, X: Matrix) -> Basis:
+        """For a precomputed kernel, X lists columns."""
         if self.name != "rbf":
-            return X
-        if sparse.issparse(X) and centre is None:
-            scaled = X * np.sqrt(2 * self.gamma)
-            extra = np.ones((X.shape[0], 2))
-            extra[:, int(right)] = -0.5 * row_norms(scaled, squared=True)
-            return sparse.hstack([scaled, extra], format="csr", dtype=dtype)
-        # Two more columns make a·b equal −γ‖x − z‖², so one matrix product gives the exponent.
-        factor = np.ones((X.shape[0], X.shape[1] + 2), dtype)
-        scaled = np.asarray(X if centre is None else X - centre) * np.sqrt(2 * self.gamma)
-        factor[:, :-2] = scaled
-        factor[:, int(right) - 2] = -0.5 * np.einsum("ij,ij->i", scaled, scaled)
-        return factor
+            return Basis(X, X)
+        if sparse.issparse(X) or not len(X):
+            return self._expanded(X, None, right=True)
+        basis = self._expanded(X, X.mean(axis=0), right=True)
+        if basis.reach.max() > _FAR:  # A few huge cells must not drag the centre off the others.
+            basis = self._expanded(X, np.median(X, axis=0), right=True)
+        return basis
+
+    def against(self, X: Matrix, basis: Basis) -> "KernelMatrix":
+        """The kernel between some rows and a basis. Both are sparse, or both dense."""
+        if self.name != "rbf":
+            return KernelMatrix(self, X, basis.factor)
+        left = self._expanded(X, basis.centre, right=False)
+        reach = max(left.reach.max(initial=0), basis.reach.max(initial=0))
+        originals = None if reach <= _FAR else (left, basis)
+        return KernelMatrix(self, left.factor, basis.factor, reach=reach, originals=originals)
 
     def between(self, left: Matrix, right: Matrix) -> "KernelMatrix":
-        """The kernel between two sets of rows. If precomputed, `right` lists columns of `left`."""
-        centre = self.centre(right)
-        return KernelMatrix(
-            self, self.factor(left, centre, False), self.factor(right, centre, True)
-        )
+        return self.against(left, self.basis(right))
+
+    def _expanded(self, X: Matrix, centre: Floats | None, right: bool) -> Basis:
+        """Two more columns make a·b equal −γ‖x − z‖², so one matrix product gives the exponent."""
+        scaled = (X if centre is None else X - centre) * np.sqrt(2 * self.gamma)
+        reach = row_norms(scaled, squared=True) / 2
+        extra = np.ones((X.shape[0], 2))
+        extra[:, int(right)] = -reach
+        if sparse.issparse(X):
+            return Basis(X, sparse.hstack([scaled, extra], format="csr"), None, reach)
+        return Basis(X, np.concatenate([scaled, extra], axis=1), centre, reach)
 
 
 @dataclass(frozen=True)
@@ -68,6 +88,9 @@ class KernelMatrix:
     left: Matrix
     right: Matrix
     picked: Indices | None = None
+    reach: float = 0.0
+    originals: tuple[Basis, Basis] | None = None  # If some rows are far from the centre.
+    minus: float = 0.0  # Taken off every entry. Since Σβ = 0, it changes no model.
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -84,34 +107,57 @@ class KernelMatrix:
         return self.left if self.kernel.name == "linear" else None
 
     def take(self, rows: Indices | slice, columns: Indices | slice) -> "KernelMatrix":
-        if self.kernel.name != "precomputed":
-            return KernelMatrix(self.kernel, self.left[rows], self.right[columns])
-        picked = np.arange(len(self.left)) if self.picked is None else self.picked
-        return replace(self, right=self.right[columns], picked=picked[rows])
+        if self.kernel.name == "precomputed":
+            picked = np.arange(len(self.left)) if self.picked is None else self.picked
+            return replace(self, right=self.right[columns], picked=picked[rows])
+        originals = self.originals
+        if originals:
+            left, right = originals
+            originals = (
+                Basis(left.rows[rows], None, None, left.reach[rows]),
+                Basis(right.rows[columns], None, None, right.reach[columns]),
+            )
+        left, right = self.left[rows], self.right[columns]
+        return KernelMatrix(self.kernel, left, right, None, self.reach, originals, self.minus)
 
     def single_precision(self) -> "KernelMatrix | None":
-        """A float32 copy, which is about four times faster, if its exponents keep any digits."""
-        if self.kernel.name != "rbf" or self.left.min() < -1e4:
+        """A float32 copy of a square matrix, if its entries allow. It is several times faster."""
+        kernel = self.kernel
+        if kernel.name == "precomputed" or self.originals:
             return None
-        return replace(self, left=self.left.astype("f4"), right=self.right.astype("f4"))
+        if kernel.name != "rbf":
+            norm = row_norms(self.left, squared=True).max()
+            power = kernel.degree if kernel.name == "poly" else 1
+            largest = np.log10(kernel.gamma * norm + abs(kernel.coef0) + 1e-300) * power
+            if not (abs(largest) < 10 and 1e-10 < norm < 1e10):
+                return None
+        left = self.left.astype("f4")
+        right = left if self.right is self.left else self.right.astype("f4")
+        # Where rows are close, the entries are near 1, and their digits lie in the difference.
+        close = kernel.name == "rbf" and -2 * left[:, [-2]].mean() < 0.7
+        return replace(self, left=left, right=right, minus=float(close))
 
     def dense(self, out: Floats | None = None) -> Floats:
         """The whole matrix."""
         matrix = np.empty(self.shape, self.dtype) if out is None else out
-        height = max(_TILE_ENTRIES // max(self.shape[1], 1), min(self.left.shape[1], _TILE_SIDE))
+        n_rows, n_columns = self.shape
+        symmetric = self.left is self.right and isinstance(self.left, np.ndarray)
+        if n_rows * n_columns <= _TILE_ENTRIES or (symmetric and self.left.shape[1] > _TILE_SIDE):
+            return self._evaluate(matrix)  # BLAS computes only half of XXᵀ.
+        height = max(_TILE_ENTRIES // n_columns, min(self.left.shape[1], _TILE_SIDE), 32)
 
         def fill(rows: slice) -> None:
             self.take(rows, slice(None))._evaluate(matrix[rows])
 
-        for_each(fill, _slices(self.shape[0], max(height, 32)))
+        for_each(fill, slices(n_rows, height))
         return matrix
 
     def dot(self, weights: Floats) -> Floats:
         """The matrix times a vector or a matrix of weights."""
+        weights = weights.astype(self.dtype, copy=False)
         if self.kernel.name == "linear":
             return np.asarray(self.left @ (self.right.T @ weights))
         n_rows, n_columns = self.shape
-        weights = weights.astype(self.dtype, copy=False)
         if n_rows * n_columns <= _TILE_ENTRIES:
             return self._evaluate(np.empty(self.shape, self.dtype)) @ weights
         product = np.zeros((n_rows, *weights.shape[1:]))
@@ -119,49 +165,53 @@ class KernelMatrix:
 
         def accumulate(rows: slice) -> None:
             space = np.empty(_TILE_ENTRIES, self.dtype)
-            for columns in _slices(n_columns, width):
+            for columns in slices(n_columns, width):
                 tile = self.take(rows, columns)
                 values = space[: tile.shape[0] * tile.shape[1]].reshape(tile.shape)
                 product[rows] += tile._evaluate(values) @ weights[columns]
 
-        for_each(accumulate, _slices(n_rows, _TILE_ENTRIES // width))
+        for_each(accumulate, slices(n_rows, _TILE_ENTRIES // width))
         return product
+
+    def check_semidefinite(self, slack: float) -> bool:
+        """Whether it is symmetric, with no eigenvalue below −`slack` times its trace."""
+        K = self.dense()
+        shift = slack * np.abs(K.diagonal()).sum() + 1e-300
+        if np.abs(K - K.T).max() > shift:
+            return False
+        K[np.diag_indices(len(K))] += shift
+        try:
+            np.linalg.cholesky(K)
+        except np.linalg.LinAlgError:
+            return False
+        return True
 
     def _evaluate(self, out: Floats) -> Floats:
         kernel = self.kernel
         if kernel.name == "precomputed":
             rows = np.arange(len(self.left)) if self.picked is None else self.picked
             out[:] = self.left[np.ix_(rows, self.right)]
-        elif isinstance(self.left, np.ndarray) and isinstance(self.right, np.ndarray):
+        elif isinstance(self.left, np.ndarray):
             np.matmul(self.left, self.right.T, out=out)
         else:
             out[:] = safe_sparse_dot(self.left, self.right.T, dense_output=True)
-        if kernel.name == "poly":
-            base = kernel.gamma * out + kernel.coef0
-            out[:] = 1
-            for _ in range(kernel.degree):  # Many times faster than a general power.
-                out *= base
+        if kernel.name == "poly" and kernel.degree < 8:
+            polynomial(out.reshape(-1), kernel.gamma, kernel.coef0, kernel.degree)
+        elif kernel.name == "poly":
+            out[:] = (kernel.gamma * out + kernel.coef0) ** kernel.degree
         elif kernel.name == "rbf" and out.dtype == np.float32:
-            _exp_single(out.reshape(-1))
+            exp_single(out.reshape(-1), self.minus)
         elif kernel.name == "rbf":
-            np.exp(out.clip(-200.0, 0.0, out=out), out=out)  # Subnormal numbers are slow.
+            if self.originals:
+                _mend_far_pairs(out, *self.originals, kernel.gamma)
+            exp_double(out.reshape(-1))
         return out
 
 
-def _slices(length: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, length, size)]
-
-
-@compiled
-def _exp_single(values: Floats) -> None:
-    """exp in place, for float32 values up to 0. It vectorises, and beats NumPy's threefold."""
-    f4 = np.float32
-    for i in range(len(values)):
-        x = min(max(values[i], f4(-60)), f4(0)) * f4(1.4426950408889634)
-        whole = np.rint(x)
-        r = x - whole
-        # A minimax polynomial for 2^r on [−½, ½], good to float32's last digit or so.
-        p = f4(1.535336188319500e-4) * r + f4(1.339887440266574e-3)
-        p = (p * r + f4(9.618437357674640e-3)) * r + f4(5.550332471162809e-2)
-        p = ((p * r + f4(2.402264791363012e-1)) * r + f4(6.931472028550421e-1)) * r + f4(1)
-        values[i] = p * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+def _mend_far_pairs(exponents: Floats, left: Basis, right: Basis, gamma: float) -> None:
+    """Compute from differences the exponents that have lost digits and might still matter."""
+    reach = left.reach[:, None] + right.reach
+    rows, columns = ((reach > 2 * _FAR) & ~(exponents < -40 - 1e-14 * reach)).nonzero()
+    for part in slices(len(rows), max(_TILE_ENTRIES // min(left.rows.shape[1], 256), 1)):
+        differences = left.rows[rows[part]] - right.rows[columns[part]]
+        exponents[rows[part], columns[part]] = -gamma * row_norms(differences, squared=True)

@@ -14,13 +14,14 @@ from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.utils.extmath import safe_sparse_dot
 
 from epinsvm.arrays import Floats, Indices, Mask, Matrix
-from epinsvm.solvers.dual import Dual, Solution
+from epinsvm.solvers.dual import Dual, Plane, Solution, total_loss
 from epinsvm.solvers.jit import compiled, helper
 from epinsvm.solvers.stopping import check_for_stop
 
 _DIRECT_FEATURES = 600  # Beyond this, conjugate gradients replace the dense Hessian.
 _HESSIAN_ROWS_PER_FEATURE = 60  # A sample this large gives nearly the Newton direction.
 _STEPS_PER_BAND = 40
+_ASTRAY = 30  # Band widths.
 
 
 class _Band(NamedTuple):
@@ -37,7 +38,9 @@ def newton(X: Matrix, dual: Dual, start: Solution, tol: float, max_steps: int) -
     beta = start.beta.clip(dual.lower, dual.upper)
     width = dual.upper - dual.lower
     warm = start.beta.any()
-    plane = np.append(X.T @ start.beta, dual.intercept(beta, start.outputs) if warm else 0.0)
+    w = start.plane.w if start.plane else X.T @ start.beta
+    plane = np.append(w, dual.intercept(beta, start.outputs) if warm else 0.0)
+    best = np.inf, plane.copy(), beta.copy()
     residual = dual.linear - start.outputs - plane[-1]
     delta, reach, steps = (0.2 if warm else 2.0), np.inf, 0
     while True:
@@ -54,7 +57,7 @@ def newton(X: Matrix, dual: Dual, start: Solution, tol: float, max_steps: int) -
         stiffness = delta / width[rows]
         gain = 1 / (stiffness + part.ridge)
         band = _Band(beta[rows] * stiffness * gain, gain, part.lower, part.upper)
-        allowed = min(max_steps - steps, _STEPS_PER_BAND)
+        allowed, before = min(max_steps - steps, _STEPS_PER_BAND), (plane.copy(), beta[rows])
         beta[rows], taken, exact = _minimise(
             near,
             band,
@@ -67,17 +70,58 @@ def newton(X: Matrix, dual: Dual, start: Solution, tol: float, max_steps: int) -
         steps += taken
         previous, residual = residual, dual.linear - X @ plane[:-1] - plane[-1]
         violation = dual.violation(beta, dual.linear - residual)
+        if near is not X and violation > _ASTRAY * delta and steps < max_steps:
+            # Too few rows held the plane. Coming back from there would take longer than this.
+            (plane, beta[rows]), residual, reach = before, previous, 6 * reach
+            continue
         if (violation < tol and exact) or steps >= max_steps:
-            beta = dual.feasible(beta)
-            outputs = X @ (X.T @ beta)
-            converged = dual.violation(beta, outputs) < tol
-            if converged or steps >= max_steps:
-                return Solution(beta, outputs, steps, converged)
+            solution = _solution(X, dual, plane, beta, steps, tol)
+            if solution.converged:
+                return solution
+        if steps > _STEPS_PER_BAND or steps >= max_steps:  # Few fits get here, so few pay for it.
+            primal = plane[:-1] @ plane[:-1] / 2 + total_loss(dual, dual.linear - residual, 0.0)
+            best = (primal, plane.copy(), beta.copy()) if primal < best[0] else best
+        if steps >= max_steps:
+            return _solution(X, dual, best[1], best[2], steps, tol)
         # A large violation means that rows outside the step had a say: keep the band as it is.
         if violation < 3 * delta and taken < _STEPS_PER_BAND:
             reach, delta = delta / 2, max(delta / 6, 1e-6)
         else:
             reach = max(delta / 2, np.abs(residual - previous).mean())
+
+
+def _solution(
+    X: Matrix, dual: Dual, plane: Floats, beta: Floats, steps: int, tol: float
+) -> Solution:
+    """The model is the plane. β is there to prove it optimal."""
+    beta, w = dual.feasible(beta), plane[:-1].copy()
+    outputs = X @ w
+    allowed = tol / 100 * abs(dual.objective(beta, outputs))
+    for attempt in range(3):
+        excess = w - X.T @ beta
+        mismatch = float(excess @ excess) / 2
+        if (proved := mismatch <= allowed) or attempt == 2:
+            break
+        beta = _matched(X, dual, beta, outputs, excess, tol)
+    converged = proved and dual.violation(beta, outputs) < tol
+    return Solution(beta, outputs, steps, converged, Plane(w, mismatch))
+
+
+def _matched(
+    X: Matrix, dual: Dual, beta: Floats, outputs: Floats, excess: Floats, tol: float
+) -> Floats:
+    """β with a tiny change that makes Xᵀβ equal w in the long columns, which magnify rounding."""
+    residual = dual.gradient(beta, outputs) - dual.intercept(beta, outputs)
+    rows = np.flatnonzero(np.abs(residual) < tol)
+    columns = np.argsort(-np.abs(excess))[:10]
+    columns = columns[np.abs(excess[columns]) > 1e-4 * np.abs(excess).max()]
+    values = X[rows][:, columns]
+    values = values.toarray() if sparse.issparse(values) else values
+    scales = np.abs(values).max(axis=0, initial=1.0)
+    system = np.column_stack([values / scales, np.ones(len(rows))]).T
+    beta = beta.copy()
+    beta[rows] += np.linalg.lstsq(system, np.append(excess[columns] / scales, 0))[0]
+    return dual.feasible(beta)
 
 
 def _minimise(
@@ -97,11 +141,12 @@ def _minimise(
         direction, solved = _direction(X, band, np.flatnonzero(inside), gradient)
         shift = X @ direction[:-1] + direction[-1]
         base, bend = float(smooth @ direction), float(direction[:-1] @ direction[:-1])
-        length = _line_search(band, residual, shift, base, bend)
+        reach = max(shift.max(), -shift.min())
+        length = _line_search(band, residual, shift, base, bend, reach)
         plane += length * direction
         residual -= length * shift
         switched = _respond(band, residual, beta, inside)
-        moved = length * max(shift.max(), -shift.min())
+        moved = length * reach
         exact = moved < 1e-13 or (solved and not switched and abs(length - 1) < 1e-3)
         if exact or moved < slack:
             return beta, step, exact
@@ -114,7 +159,7 @@ def _direction(X: Matrix, band: _Band, inside: Indices, gradient: Floats) -> tup
     stride = max(len(inside) // (_HESSIAN_ROWS_PER_FEATURE * max(d, 30)), 1)
     rows, gain = X[inside[::stride]], band.gain[inside[::stride]] * stride
     # The optimal step in b follows from the step in w, and what remains is the centred rows.
-    total = gain.sum() or band.gain.mean()
+    total = gain.sum() or 1e-6 * band.gain.mean()
     mean = rows.T @ gain / total
     target = mean * gradient[-1] - gradient[:-1]
     if d > _DIRECT_FEATURES:
@@ -122,8 +167,12 @@ def _direction(X: Matrix, band: _Band, inside: Indices, gradient: Floats) -> tup
         def hessian_times(v: Floats) -> Floats:
             return np.asarray(v + rows.T @ (gain * (rows @ v - mean @ v)))
 
-        hessian = LinearOperator((d, d), hessian_times, dtype=float)
-        step, unfinished = cg(hessian, target, rtol=1e-6, maxiter=300)
+        # Dividing by the diagonal keeps a long column from hiding the others.
+        squares = rows.power(2) if sparse.issparse(rows) else rows**2
+        scale = 1 / np.sqrt(1 + np.abs(squares.T @ gain - total * mean**2))
+        hessian = LinearOperator((d, d), lambda v: scale * hessian_times(scale * v), dtype=float)
+        step, unfinished = cg(hessian, scale * target, rtol=1e-6, maxiter=300)
+        step *= scale
     else:
         if sparse.issparse(rows):
             weighted = sparse.diags_array(gain) @ rows
@@ -152,17 +201,27 @@ def _respond(band: _Band, residual: Floats, beta: Floats, inside: Mask) -> int:
 
 
 @compiled
-def _line_search(band: _Band, residual: Floats, shift: Floats, base: float, bend: float) -> float:
+def _line_search(
+    band: _Band, residual: Floats, shift: Floats, base: float, bend: float, reach: float
+) -> float:
     """The zero of the objective's slope along a direction: Newton within a bracket."""
     low, high, length = 0.0, np.inf, 1.0
-    for _ in range(60):
-        slope, curvature = _along(band, residual, shift, length)
-        slope, curvature = base + length * bend - slope, curvature + bend
-        if abs(slope) <= 1e-4 * length * curvature:
+    band_width = (band.upper[0] - band.lower[0]) / band.gain[0] / 10
+    for _ in range(200):
+        pull, curvature = _along(band, residual, shift, length)
+        slope, curvature = base + length * bend - pull, curvature + bend
+        # A step that is off by this little moves no residual out of its band.
+        error = abs(slope) / curvature
+        if (error <= 1e-4 * length and error * reach <= band_width) or high - low <= 1e-15 * low:
             break
         low, high = (length, high) if slope < 0 else (low, length)
         guess = length - slope / curvature
-        length = guess if low < guess < high else min((low + high) / 2, 4 * length)
+        if low < guess < high:
+            length = guess
+        elif high == np.inf or low == 0:  # A long column can put the zero many decades away.
+            length = 4 * low if high == np.inf else high / (2 if high > 0.1 else 100)
+        else:
+            length = np.sqrt(low * high)
     return length
 
 

@@ -5,6 +5,8 @@ import numpy as np
 from epinsvm.arrays import Floats, Indices
 from epinsvm.solvers.jit import compiled
 from epinsvm.solvers.kernels import KernelMatrix
+from epinsvm.solvers.vectors import add_rows
+from epinsvm.solvers.working_sets import InMemory
 
 _CHEAP_FEATURES = 40  # Up to here, an entry is computed as fast as it is fetched.
 
@@ -16,7 +18,7 @@ class RowCache:
     """
 
     _slot: Indices  # Where each row is kept, or −1.
-    _in_order: bool  # Whether the kept rows are the matrix itself.
+    whole: InMemory | None  # If the kept rows are the matrix itself.
 
     def __init__(self, gram: KernelMatrix, budget: int) -> None:
         self.gram, self.budget = gram, budget
@@ -26,13 +28,13 @@ class RowCache:
     def holds_all(self) -> bool:
         return len(self._rows) == len(self._slot)
 
-    def whole(self) -> Floats:
-        """The matrix itself. Call this only if the cache `holds_all`."""
-        if not self._in_order:
+    def load_whole(self) -> InMemory:
+        """Compute all rows now. Call this only if the cache `holds_all`."""
+        if not self.whole:
             self.gram.dense(self._rows)
             self._used = len(self._slot)
-            self._slot, self._in_order = np.arange(self._used), True
-        return self._rows
+            self._slot, self.whole = np.arange(self._used), InMemory(self._rows)
+        return self.whole
 
     def part(self, rows: Indices) -> "RowCache":
         """A cache for a principal submatrix, within the same budget."""
@@ -55,9 +57,9 @@ class RowCache:
     def dot(self, weights: Floats) -> Floats:
         """K @ weights, reading only the rows whose weight is not zero."""
         needed = weights.nonzero()[0]
-        if self._in_order:
+        if self.whole:
             product = np.zeros(len(weights))
-            _add_rows(self._rows, needed, weights[needed], product)
+            add_rows(self._rows, needed, weights[needed], product)
             return product
         self._keep(needed)
         return self.dot_at(slice(None), weights)
@@ -67,7 +69,7 @@ class RowCache:
         needed = weights.nonzero()[0]
         held, missing = needed[self._slot[needed] >= 0], needed[self._slot[needed] < 0]
         product = np.zeros(len(weights))
-        _add_rows(self._rows, self._slot[held], weights[held], product)
+        add_rows(self._rows, self._slot[held], weights[held], product)
         if len(missing):
             return product[rows] + self.gram.take(rows, missing).dot(weights[missing])
         return product[rows]
@@ -84,22 +86,7 @@ class RowCache:
         self._row_bytes = n * self.gram.dtype.itemsize
         self._rows = np.empty((min(n, self.budget // self._row_bytes), n), self.gram.dtype)
         self._slot = np.full(n, -1)
-        self._used, self._in_order = 0, False
-
-
-@compiled
-def _add_rows(matrix: Floats, which: Indices, weights: Floats, total: Floats) -> None:
-    whole = len(which) & ~3
-    for k in range(0, whole, 4):
-        p, q = matrix[which[k]], matrix[which[k + 1]]
-        r, s = matrix[which[k + 2]], matrix[which[k + 3]]
-        a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
-        for i in range(len(total)):
-            total[i] += a * p[i] + b * q[i] + c * r[i] + d * s[i]
-    for k in range(whole, len(which)):
-        row = matrix[which[k]]
-        for i in range(len(total)):
-            total[i] += weights[k] * row[i]
+        self._used, self.whole = 0, None
 
 
 @compiled

@@ -22,7 +22,8 @@ def _blas() -> ThreadpoolController:
 
 def _allowed_threads() -> int:
     if libraries := _blas().lib_controllers:
-        return int(min(library.num_threads for library in libraries))
+        # Not the least: cvxpy's solvers bring a BLAS that was built for one thread.
+        return int(max(library.num_threads for library in libraries))
     # Apple's Accelerate does not say, so read the limits that it and its users go by.
     limits = (os.environ.get(name, "") for name in ("VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS"))
     return min([cpu_count(), *(max(int(limit), 1) for limit in limits if limit.isdigit())])
@@ -68,3 +69,7 @@ def for_each(work: Callable[[slice], None], tiles: Sequence[slice]) -> None:
         drain()
         for other in others:
             other.result()
+
+
+def slices(length: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, length, size)]

@@ -1,18 +1,7 @@
 """Operations on vectors for compiled loops, which cannot allocate."""
 
 from epinsvm.arrays import Floats, Indices
-from epinsvm.solvers.jit import helper
-
-
-@helper
-def subtract_rows(K: Floats, which: Indices, weights: Floats, out: Floats) -> None:
-    last = len(which) - 1
-    for k in range(0, len(which), 4):  # Padded weights are zero, so any row will do for them.
-        p, q = K[which[k]], K[which[min(k + 1, last)]]
-        r, s = K[which[min(k + 2, last)]], K[which[min(k + 3, last)]]
-        a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
-        for i in range(len(out)):
-            out[i] -= a * p[i] + b * q[i] + c * r[i] + d * s[i]
+from epinsvm.solvers.jit import compiled, helper
 
 
 @helper
@@ -28,3 +17,22 @@ def dot(x: Floats, y: Floats) -> float:
 def add_multiple(factor: float, x: Floats, out: Floats) -> None:
     for i in range(len(out)):
         out[i] += factor * x[i]
+
+
+@compiled
+def add_rows(matrix: Floats, which: Indices, weights: Floats, total: Floats) -> None:
+    """total += weights @ matrix[which]."""
+    count = len(which)
+    for k in range(0, count, 4):  # Four rows at a time halve the work on `total`.
+        p, a = _weighted_row(matrix, which, weights, k)
+        q, b = _weighted_row(matrix, which, weights, k + 1)
+        r, c = _weighted_row(matrix, which, weights, k + 2)
+        s, d = _weighted_row(matrix, which, weights, k + 3)
+        for i in range(len(total)):
+            total[i] += a * p[i] + b * q[i] + c * r[i] + d * s[i]
+
+
+@helper
+def _weighted_row(matrix: Floats, which: Indices, weights: Floats, k: int) -> tuple[Floats, float]:
+    """Past the last row, that one again with no weight."""
+    return matrix[which[min(k, len(which) - 1)]], (weights[k] if k < len(which) else 0.0)
