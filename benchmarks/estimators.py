@@ -46,6 +46,10 @@ PinSVC(1e3, kernel="linear", tol=1e-8).fit(X, y)
 PinSVC(kernel="linear").fit(X.repeat(9, 0), y.repeat(9))
 X = random.randn(1500, 50)
 PinSVC().fit(X, X[:, 0] > 0)
+PinSVC().fit(X, X[:, :3].argmax(axis=1)).predict(X)
+PinSVC(kernel="poly").fit(X, X[:, 0] > 0)
+from scipy import sparse
+PinSVC(kernel="linear").fit(sparse.csr_array(np.eye(700)), np.arange(700) % 2)
 """
 
 
