@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy.stats import gmean
 from sklearn import metrics
 
 from epinsvm.metrics import METRICS, fbeta
@@ -22,7 +23,7 @@ def test_the_counts_worked_example():
     predicted = np.array([1, 1, 1, 0, 1, 1, 0, 1, 1, 1, 0])
     expected = {"tp": 5, "fp": 3, "fn": 2, "tn": 1, "accuracy": 6 / 11, "f1": 2 / 3}
     expected |= {"precision": 5 / 8, "recall": 5 / 7, "fbeta": 12.2 / 18.08}
-    expected |= {"balanced_accuracy": 27 / 56, "mcc": -1 / 672**0.5}
+    expected |= {"balanced_accuracy": 27 / 56, "mcc": -1 / 672**0.5, "gmean": (5 / 28) ** 0.5}
     known = METRICS | {"fbeta": fbeta(1.2)}
     for name, value in expected.items():
         assert known[name].score(truth, predicted, None, 2) == pytest.approx(value)
@@ -49,3 +50,21 @@ def test_many_models_at_once_get_scikit_learns_scores(n_classes):
     for name, reference in references.items():
         expected = [reference(truth, row) for row in (values if "auc" in name else predicted)]
         assert METRICS[name].score(truth, predicted, values, n_classes) == pytest.approx(expected)
+
+
+@pytest.mark.filterwarnings("ignore:y_pred contains classes")
+def test_averages_over_many_classes_leave_out_those_that_are_absent():
+    random = np.random.RandomState(0)
+    truth, values = np.arange(40) % 3, random.randn(40, 5) - [0, 0, 0, 1, 99]
+    predicted, present = values.argmax(axis=1), np.eye(3)[truth]
+    expected = {
+        "balanced_accuracy": metrics.balanced_accuracy_score(truth, predicted),
+        "gmean": gmean(metrics.recall_score(truth, predicted, labels=[0, 1, 2], average=None)),
+        "f1": metrics.f1_score(truth, predicted, average="macro"),
+        "roc_auc": metrics.roc_auc_score(present, values[:, :3]),
+        "pr_auc": metrics.average_precision_score(present, values[:, :3]),
+        "mse": np.nan,
+        "tp": np.nan,
+    }
+    found = {name: float(METRICS[name].score(truth, predicted, values, 5)) for name in expected}
+    assert found == pytest.approx(expected, nan_ok=True)
