@@ -39,7 +39,7 @@ def test_the_clean_file(read):
     dataset = read(text())
     assert dataset.X[:3].tolist() == [[0, 1, 30], [0.25, 2, 31], [0.5, 0, 32]]
     assert list(dataset.categorical) == [False, True, False]
-    assert (dataset.positive_label, dataset.positive.sum()) == ("sick", 6)
+    assert (dataset.classes[1], dataset.positive.sum()) == ("sick", 6)
     assert dataset.notes == ["F1 is for the rarer class", "one-hot encoded site"]
     assert read(text(), positive="WELL").positive.sum() == 18
     assert read(text(), drop=["Age"], categorical=["dose"]).categorical.tolist() == [True, True]

@@ -57,10 +57,10 @@ def test_the_literal_protocol_scales_and_flips_all_rows():
 def test_test_rows_do_not_reach_the_training_rows(noise_kind):
     X = np.column_stack([np.arange(60.0), np.arange(60) % 3, np.arange(60) % 7, np.ones(60)])
     X[::5, 1:3] = np.nan
-    dataset = Dataset(X, np.arange(60) % 2 == 0, np.array([False, True, False, False]))
+    dataset = Dataset(X, np.arange(60) % 2, np.array([False, True, False, False]))
     before = split_of(dataset, noise=0.1, noise_kind=noise_kind)
     # With a column for each row, the test rows' columns are the constant ones.
-    held = ~split_of(Dataset(np.eye(60), dataset.positive, np.zeros(60, bool))).X_train.any(axis=0)
+    held = ~split_of(Dataset(np.eye(60), dataset.y, np.zeros(60, bool))).X_train.any(axis=0)
     after = split_of(
         replace(dataset, X=np.where(held[:, None], 99.0, X)), noise=0.1, noise_kind=noise_kind
     )

@@ -102,4 +102,4 @@ def test_the_cache_works_offline_and_is_checked(uci):
 def test_any_other_set_by_its_id(uci):
     dataset = load({"name": "other", "source": "uci", "uci_id": OTHER_ID}, uci.address)
     assert dataset.X.shape == (60, 2) and list(dataset.categorical) == [False, True]
-    assert (dataset.positive_label, dataset.positive.sum()) == ("yes", 20)
+    assert (dataset.classes[1], dataset.positive.sum()) == ("yes", 20)

@@ -31,6 +31,7 @@ def made_up(leads, datasets=NAMES, levels=(0, 0.05, 0.1)):
         0.8 + lead + 0.01 * runs.repeat + 0.02 * (runs.selection == "test")
     )
     runs = runs.assign(
+        classes_predicted=2,
         solver="cvxpy",
         objective=1.0,
         dual_gap=np.where(runs.index == 5, -0.25, 1e-13),

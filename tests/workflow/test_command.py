@@ -32,7 +32,7 @@ def test_a_bad_config_stops_with_one_line(folder):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ("1,a\n" * 20 + "2,b\n" * 3, "its 3 positive and 20 negative rows"),
+        ("1,a\n" * 20 + "2,b\n" * 3, "the training rows of its classes are"),
         ("1,a\n2,b\n" * 20 + "4o,b\n", "row 42, column 'x': '4o'"),
     ],
     ids=["too few rows", "a typo"],

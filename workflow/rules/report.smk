@@ -2,6 +2,7 @@ rule verdict:
     input:
         runs=rules.collect.output.runs,
         curves=rules.collect.output.curves,
+        checked=checked_data,
     output:
         verdict=f"{REPORT}/results/verdict.json",
     log:

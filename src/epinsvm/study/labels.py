@@ -12,3 +12,9 @@ def dataset_label(name: str) -> str:
 
 def noise_label(level: float) -> str:
     return f"{100 * level:.10g}%"
+
+
+def separation(columns: list[str]) -> str:
+    more = f" and {len(columns) - 3} more" if len(columns) > 3 else ""
+    alone = "alone separates" if len(columns) == 1 else "each alone separate"
+    return f"{', '.join(columns[:3])}{more} {alone} the classes"

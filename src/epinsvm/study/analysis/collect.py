@@ -34,7 +34,8 @@ def run(
         for at, run in played
     ]
     rows = [_row(at, run, each) for (at, run), each in zip(played, decided, strict=True)]
-    pd.DataFrame(rows).astype({"support_vectors": "Int64"}).to_csv(runs, index=False)
+    counts = dict.fromkeys([*Confusion._fields, "support_vectors"], "Int64")
+    pd.DataFrame(rows).astype(counts).to_csv(runs, index=False)
     write_decisions(decisions, decided)
     _over_repeats(places, "curves", ["tau"]).to_csv(curves, index=False)
     surface = _over_repeats(places, "surfaces", ["C", "tau"]).drop(columns="selection")
@@ -60,14 +61,13 @@ def _places(results: list[Result], config: Config) -> list[_Place]:
 
 def _row(at: _Place, run: Run, decided: Decisions) -> dict[str, Any]:
     rest = {key: value for key, value in run.params.items() if key not in _MAIN_PARAMS}
-    counts = Confusion.of(decided.truth, decided.predicted, 2)
-    scores = {name: METRICS[name].of_counts for name in ("accuracy", "f1", *Confusion._fields)}
     return {
         **at.result.cell.model_dump(include={"dataset", "noise", "repeat"}),
         **{"kernel": at.kernel, "model": run.model, "selection": run.selection},
         **{key: run.params.get(key) for key in _MAIN_PARAMS},
         "other_params": json.dumps(rest, sort_keys=True) if rest else None,
-        **{name: score(counts).item() for name, score in scores.items() if score},
+        **{name: decided.score(METRICS[name]) for name in ("accuracy", "f1", *Confusion._fields)},
+        **{"classes": decided.n_classes, "classes_predicted": len(set(run.outcome.predicted))},
         **{"cv_accuracy": run.cv_accuracy, "search_accuracy": run.search_accuracy},
         **run.outcome.evidence.model_dump(),
     }

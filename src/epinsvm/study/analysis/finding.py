@@ -1,15 +1,21 @@
-"""The verdict's record in four sentences."""
+"""The verdict's record in a few sentences."""
 
 from collections import defaultdict
 
 from epinsvm.study.analysis.records import Verdict
 from epinsvm.study.analysis.statistics import MIN_DATASETS
 from epinsvm.study.config.models import READINGS
-from epinsvm.study.labels import KERNELS, SELECTIONS
+from epinsvm.study.labels import KERNELS, SELECTIONS, dataset_label, separation
 
 
 def finding(record: Verdict) -> list[str]:
-    return [_leaders(record), _significance(record), _claims(record), _optimism(record)]
+    sentences = [_leaders(record), _significance(record), _claims(record), _optimism(record)]
+    if leaks := [
+        f"In {dataset_label(name)}, {separation(columns)}."
+        for name, columns in record.separating.items()
+    ]:
+        sentences.append(" ".join([*leaks, "If such a column repeats the label, drop it."]))
+    return sentences
 
 
 def _count(number: int, noun: str) -> str:

@@ -13,7 +13,7 @@ from epinsvm.study.bundle import ROOT
 from epinsvm.study.errors import StudyError
 
 PUBLISHED = ROOT / "docs" / "published"
-_COMPARED = ["C", "tau", "gamma", *Confusion._fields]
+_COMPARED = ["C", "tau", "gamma", "accuracy", "f1", *Confusion._fields]
 _SETTINGS = ("protocol", "noise_kind", "seed", "folds", "test_size")
 _SHOWN = 30
 
@@ -33,7 +33,10 @@ def compare(results: Path, published: Path = PUBLISHED) -> tuple[bool, str]:
         f"{len(both):,} runs compared; {len(mine) - len(both):,} of yours are not published, "
         f"and {len(theirs) - len(both):,} published ones are not in yours."
     )
-    unequal = [both[key].fillna(0) != both[f"{key}_published"].fillna(0) for key in _COMPARED]
+    unequal = [
+        ~np.isclose(both[key], both[f"{key}_published"], rtol=1e-12, atol=0, equal_nan=True)
+        for key in _COMPARED
+    ]
     both["differs"] = np.any(unequal, axis=0)
     if not both.differs.any():
         return True, f"Your run agrees with the published one.\n{scope}"

@@ -88,6 +88,7 @@ class Verdict(Record):
     claims: list[JudgedClaim]
     inflation: list[Inflation]
     evidence: Certificates
+    separating: dict[str, list[str]]  # By data set, the columns that alone separate its classes.
 
     @property
     def reported(self) -> list[Standing]:

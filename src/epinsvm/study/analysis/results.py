@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from epinsvm.arrays import Floats, Indices
+from epinsvm.metrics import Metric
 
 RUN_KEY = ["dataset", "noise", "repeat", "kernel", "model", "selection"]
 
@@ -26,26 +27,42 @@ class Decisions(NamedTuple):
 
     truth: Indices
     predicted: Indices
-    values: Floats
+    values: Floats  # Of more than two classes, a column for each.
+
+    @property
+    def n_classes(self) -> int:
+        return 2 if self.values.ndim == 1 else int(self.values.shape[1])
+
+    def score(self, metric: Metric) -> float:
+        return float(metric.score(*self, self.n_classes))
 
 
 def write_decisions(path: Path, runs: list[Decisions]) -> None:
-    truth, predicted, values = map(np.concatenate, zip(*runs, strict=True))
+    def labels(codes: Indices, run: Decisions) -> Indices:
+        return 2 * codes - 1 if run.n_classes == 2 else codes
+
     np.savez(
         path,
-        labels=(2 * truth - 1).astype(np.int8),
-        predicted=(2 * predicted - 1).astype(np.int8),
-        values=values,
+        labels=np.concatenate([labels(run.truth, run) for run in runs]).astype(np.int8),
+        predicted=np.concatenate([labels(run.predicted, run) for run in runs]).astype(np.int8),
+        values=np.concatenate([run.values.ravel() for run in runs]),
         ends=np.cumsum([len(run.truth) for run in runs]),
+        value_ends=np.cumsum([run.values.size for run in runs]),
     )
 
 
 def read_decisions(path: Path) -> list[Decisions]:
     """For each row of runs.csv."""
     with np.load(path) as arrays:
-        classes = [(arrays[name] > 0).astype(np.intp) for name in ("labels", "predicted")]
-        parts = [np.split(column, arrays["ends"][:-1]) for column in (*classes, arrays["values"])]
-    return [Decisions(*run) for run in zip(*parts, strict=True)]
+        truths, predictions = (
+            np.split(arrays[name].clip(min=0).astype(np.intp), arrays["ends"][:-1])
+            for name in ("labels", "predicted")
+        )
+        values = np.split(arrays["values"], arrays["value_ends"][:-1])
+    return [
+        Decisions(truth, predicted, f if len(f) == len(truth) else f.reshape(len(truth), -1))
+        for truth, predicted, f in zip(truths, predictions, values, strict=True)
+    ]
 
 
 def relative_gaps(runs: pd.DataFrame) -> pd.Series:

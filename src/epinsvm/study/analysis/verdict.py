@@ -1,5 +1,6 @@
 """The step that writes verdict.json."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -11,16 +12,20 @@ from epinsvm.study.analysis.records import Certificates, Difference, Inflation, 
 from epinsvm.study.analysis.results import read_table, relative_gaps
 from epinsvm.study.config.models import BUILT_IN, READINGS
 from epinsvm.study.config.settings import Config
+from epinsvm.study.data.summary import Summaries, Summary
 
 _CONTROL = "pin"
 
 
-def run(runs: Path, curves: Path, verdict: Path, config: Config) -> None:
-    decide(read_table(runs), read_table(curves), config).write(verdict, indent=1)
+def run(runs: Path, curves: Path, checked: Path, verdict: Path, config: Config) -> None:
+    datasets = Summaries.read(checked).datasets
+    decide(read_table(runs), read_table(curves), config, datasets).write(verdict, indent=1)
 
 
-def decide(runs: pd.DataFrame, curves: pd.DataFrame, config: Config) -> Verdict:
-    models = list(config.labels)
+def decide(
+    runs: pd.DataFrame, curves: pd.DataFrame, config: Config, datasets: Sequence[Summary] = ()
+) -> Verdict:
+    models, given = list(config.labels), [each.name for each in datasets if each.test_counts]
     control = _CONTROL if _CONTROL in models else models[0]
     verdict = Verdict(
         finding=[],
@@ -31,17 +36,21 @@ def decide(runs: pd.DataFrame, curves: pd.DataFrame, config: Config) -> Verdict:
         labels={name: BUILT_IN[name].label for name in READINGS} | config.labels,
         control=control,
         contests=[
-            _standing(rows, models, control, config.test_size)
+            _standing(rows, models, control, config.test_size, given)
             for _, rows in runs.groupby(["kernel", "selection"], sort=False)
         ],
         claims=judge(runs, curves, config.noise_kind),
         inflation=_inflation(runs),
         evidence=_certificates(runs),
+        separating={each.name: each.separating for each in datasets if each.separating},
     )
     return verdict.model_copy(update={"finding": finding(verdict)})
 
 
-def _standing(runs: pd.DataFrame, models: list[str], control: str, test_size: float) -> Standing:
+def _standing(
+    runs: pd.DataFrame, models: list[str], control: str, test_size: float, given: list[str]
+) -> Standing:
+    """The `given` data sets have one split, so their repeats say nothing of its luck."""
     # Noise levels share their splits, so they are averaged before anything is tested.
     by_repeat = runs.pivot_table("accuracy", ["dataset", "repeat"], "model", sort=False)[models]
     scores = by_repeat.groupby("dataset", sort=False).mean()
@@ -56,7 +65,9 @@ def _standing(runs: pd.DataFrame, models: list[str], control: str, test_size: fl
             dataset: [
                 Difference(
                     difference=rows[model].mean(),
-                    interval=statistics.corrected_interval(rows[model].to_numpy(), test_size),
+                    interval=None
+                    if dataset in given
+                    else statistics.corrected_interval(rows[model].to_numpy(), test_size),
                 )
                 for model in rows
             ]

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
-from epinsvm.study.data import originals
+import numpy as np
+
+from epinsvm.arrays import Indices
+from epinsvm.study.data import leaks, originals
 from epinsvm.study.data.catalogue import CATALOGUE
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.data.source import Source
@@ -17,18 +20,33 @@ def run(arrays: Path, summary: Path, source: Source) -> None:
         where = f" ({source.path})" if source.path else ""
         raise StudyError(f"data set {source.name!r}{where}: {error}") from error
     dataset.save(arrays)
-    Summary(
+    _summary(dataset, source).write(summary)
+
+
+def _summary(dataset: Dataset, source: Source) -> Summary:
+    def counts(y: Indices) -> list[int]:
+        return list(map(int, np.bincount(y, minlength=dataset.n_classes)))
+
+    y, test, group_counts = dataset.y, dataset.test, None
+    if dataset.groups is not None:
+        pairs = np.column_stack([dataset.groups, y])[slice(None) if test is None else ~test]
+        group_counts = counts(np.unique(pairs, axis=0)[:, 1])
+    return Summary(
         name=source.name,
         source=source.source,
         path=source.path,
-        rows=len(dataset.X),
+        rows=len(y),
         features=dataset.X.shape[1],
-        positive=dataset.positive_label,
-        positives=int(dataset.positive.sum()),
+        classes=dataset.classes,
+        counts=counts(y),
+        test_counts=None if test is None else counts(y[test]),
+        group_counts=group_counts,
         notes=dataset.notes,
+        separating=leaks.separating_columns(dataset),
+        fingerprint=leaks.fingerprint(dataset),
         digest=dataset.digest,
         content=dataset.content,
-    ).write(summary)
+    )
 
 
 def load(source: Source) -> Dataset:

@@ -73,7 +73,13 @@ def verified(key: str, features: Any, positive: Sequence[bool] | Any) -> Dataset
             )
         )
     order = np.lexsort([positive, *X.T[::-1]])
-    dataset = Dataset(X[order], positive[order], np.zeros(entry.features, bool), entry.positive)
+    dataset = Dataset(
+        X[order],
+        positive[order].astype(np.intp),
+        np.zeros(entry.features, bool),
+        classes=["the rest", entry.positive],
+        columns=[f"column {place + 1}" for place in range(entry.features)],
+    )
     if dataset.digest != entry.digest:
         raise StudyError(
             f"its values have changed: digest {dataset.digest[:12]}, not {entry.digest[:12]}"

@@ -49,7 +49,9 @@ def _from_libsvm(path: Path, positive: str | None) -> Dataset:
     classes, label, notes = _classes(
         [f"{label:g}" for label in labels], positive, range(1, len(labels) + 1)
     )
-    return Dataset(X.toarray(), classes, np.zeros(X.shape[1], bool), label, notes)
+    names = [f"column {place + 1}" for place in range(X.shape[1])]
+    kinds, y = np.zeros(X.shape[1], bool), classes.astype(np.intp)
+    return Dataset(X.toarray(), y, kinds, classes=["the rest", label], columns=names, notes=notes)
 
 
 def _from_sheet(sheet: files.Sheet, options: Mapping[str, Any]) -> Dataset:
@@ -106,7 +108,8 @@ def _from_sheet(sheet: files.Sheet, options: Mapping[str, Any]) -> Dataset:
         )
     if missing := int(np.isnan(X).sum()):
         notes.append(f"imputed {missing:,} missing value{'s' * (missing > 1)}")
-    return Dataset(X, positive, kinds, label, notes)
+    y, used = positive.astype(np.intp), [names[place] for place in cells]
+    return Dataset(X, y, kinds, classes=["the rest", label], columns=used, notes=notes)
 
 
 class _Where(NamedTuple):

@@ -1,16 +1,14 @@
 """From a data set to one repeat's rows: split, preprocessed and noisy."""
 
-import hashlib
-import json
 from typing import NamedTuple
 
 import numpy as np
 
-from epinsvm.arrays import Floats, Indices
+from epinsvm.arrays import Floats, Indices, Mask
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.data.noise import NOISES
 from epinsvm.study.data.preprocess import encoded, scaled
-from epinsvm.study.data.split import dealt_folds, held_out
+from epinsvm.study.data.split import dealt_folds, held_out, seed_for
 from epinsvm.study.errors import StudyError
 from epinsvm.study.records import Record
 
@@ -32,18 +30,18 @@ class Cell(Record):
 
 
 class Split(NamedTuple):
-    """One repeat. Labels are ±1, with +1 for the positive class."""
+    """One repeat. Two classes are labelled ±1, with +1 for the positive one; more, from 0."""
 
     X_train: Floats
     y_train: Floats
     X_test: Floats
     y_test: Floats
     fold: Indices  # The cross-validation fold that holds out each training row.
+    n_classes: int = 2
 
-
-def seed_for(*names: object) -> int:
-    """A seed made from names, so that no result depends on what else is in the study."""
-    return int.from_bytes(hashlib.sha256(json.dumps(names).encode()).digest()[:4])
+    def codes(self, labels: Floats) -> Indices:
+        """The class numbers of some labels."""
+        return np.maximum(labels, 0).astype(np.intp)
 
 
 def prepare(dataset: Dataset, cell: Cell) -> Split:
@@ -51,23 +49,35 @@ def prepare(dataset: Dataset, cell: Cell) -> Split:
         # NumPy promises that this generator's stream never changes, unlike default_rng's.
         return np.random.RandomState(seed_for(cell.seed, cell.dataset, cell.repeat, purpose))
 
-    positive = dataset.positive.copy()
-    test = held_out(positive, cell.test_size, random("split"))
+    def test_rows(y: Indices) -> Mask:
+        if dataset.test is not None:
+            return dataset.test
+        return held_out(y, dataset.groups, cell.test_size, random("split"))
+
+    y, n_classes = dataset.y.astype(np.intp), dataset.n_classes
+    test = test_rows(y)
     # The rows that scaling and noise may see. Only the literal protocol includes the test rows.
     seen = np.flatnonzero(~test) if cell.protocol == "strict" else np.arange(len(test))
     X = scaled(encoded(dataset, seen), seen)
-    add_noise = NOISES[cell.noise_kind]
-    X[seen], positive[seen] = add_noise(X[seen], positive[seen], cell.noise, random("noise"))
+    if cell.noise:
+        X[seen], y[seen] = NOISES[cell.noise_kind](X[seen], y[seen], cell.noise, random("noise"))
     if cell.protocol == "literal":
-        test = held_out(positive, cell.test_size, random("split"))
-    counts = np.bincount(positive[~test], minlength=2)
-    if counts.min() < 2:
+        test = test_rows(y)
+    groups = None if dataset.groups is None else dataset.groups[~test]
+    fold = dealt_folds(y[~test], groups, cell.folds, random("folds"))
+    _check_classes(y[~test], fold, y[test], n_classes)
+    labels = 2.0 * y - 1 if n_classes == 2 else 1.0 * y
+    return Split(X[~test], labels[~test], X[test], labels[test], fold, n_classes)
+
+
+def _check_classes(train: Indices, fold: Indices, test: Indices, n_classes: int) -> None:
+    if any(len(np.unique(train[fold != each])) < 2 for each in np.unique(fold)):
+        counts = ", ".join(map(str, np.bincount(train, minlength=n_classes)))
         raise StudyError(
-            f"{counts[1]} positive and {counts[0]} negative training rows are too few to "
-            "cross-validate. Use more rows or another level."
+            f"the classes have {counts} training rows, and some fold leaves only one class to "
+            "learn from. Use more rows or groups, or a lower level."
         )
-    y, fold = (
-        np.where(positive, 1.0, -1.0),
-        dealt_folds(positive[~test], cell.folds, random("folds")),
-    )
-    return Split(X[~test], y[~test], X[test], y[test], fold)
+    if len(np.unique(test)) < 2:
+        raise StudyError(
+            "the test rows are all of one class. Use more groups or a larger test_size."
+        )

@@ -9,11 +9,19 @@ class Summary(Record):
     path: str | None
     rows: int
     features: int
-    positive: str
-    positives: int
+    classes: list[str]  # Of two, the second is the positive one.
+    counts: list[int]  # The rows of each class.
+    test_counts: list[int] | None  # Of those, the test rows, where the split is given.
+    group_counts: list[int] | None  # The groups that have training rows of each class.
     notes: list[str]
+    separating: list[str]  # The columns that alone tell the classes apart.
+    fingerprint: str  # The same for the same rows, in any order and under any class names.
     digest: str
     content: str
+
+    @property
+    def where(self) -> str:
+        return f"data set {self.name!r}" + (f" ({self.path})" if self.path else "")
 
 
 class Summaries(Record):

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from epinsvm.arrays import Floats, Indices
 from epinsvm.estimators.batches import answers
 from epinsvm.solvers.convex import memory_needed
 from epinsvm.study.data.prepare import Split
@@ -21,8 +22,20 @@ def final_fit(estimator: Any, split: Split, margin: bool) -> Outcome:
         model, evidence = _certified(estimator, split)
     else:
         model, evidence = _fitted(estimator, split), Evidence(solver="own")
-    predicted, values = answers(model, split.X_test, np.unique(split.y_train))
-    return Outcome(predicted=predicted.tolist(), values=values.tolist(), evidence=evidence)
+    labels = np.unique(split.y_train)
+    places, values = answers(model, split.X_test, labels)
+    known = split.codes(labels)
+    if len(known) < split.n_classes:
+        values = _for_all_classes(values, known, split.n_classes)
+    return Outcome(predicted=known[places].tolist(), values=values.tolist(), evidence=evidence)
+
+
+def _for_all_classes(values: Floats, known: Indices, n_classes: int) -> Floats:
+    """Noise can take a rare class's last training row. That class then ranks last in every row."""
+    values = np.column_stack([-values, values]) if values.ndim == 1 else values
+    complete = np.full((len(values), n_classes), values.min() - 1)
+    complete[:, known] = values
+    return complete
 
 
 def _fitted(estimator: Any, split: Split, **params: Any) -> Any:
@@ -33,8 +46,10 @@ def _fitted(estimator: Any, split: Split, **params: Any) -> Any:
 
 def _certified(estimator: Any, split: Split) -> tuple[Any, Evidence]:
     model, difference = _fitted(estimator, split, solver="auto"), None
-    linear_entries = split.X_train.size if estimator.kernel == "linear" else None
-    if memory_needed(len(split.y_train), linear_entries) <= _CVXPY_BYTES:
+    # A problem has the rows of two classes.
+    rows = int(np.sort(np.unique(split.y_train, return_counts=True)[1])[-2:].sum())
+    linear_entries = rows * split.X_train.shape[1] if estimator.kernel == "linear" else None
+    if memory_needed(rows, linear_entries) <= _CVXPY_BYTES:
         fast, model = model, _fitted(estimator, split, solver="cvxpy")
         if _difference(fast, model) > AGREEMENT:
             fast = _fitted(estimator, split, solver="auto", tol=estimator.tol / 100)
@@ -44,7 +59,7 @@ def _certified(estimator: Any, split: Split) -> tuple[Any, Evidence]:
                 f"through cvxpy and {fast.objective_!r} through the fast solver. "
                 "Please report this."
             )
-    _check_gap(model, len(split.y_train))
+    _check_gap(model, len(split.y_train) * (split.n_classes - 1))
     return model, Evidence(
         solver=model.solver,
         objective=model.objective_,

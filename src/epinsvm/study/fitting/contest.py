@@ -12,7 +12,8 @@ from epinsvm.estimators.candidates import Candidates
 from epinsvm.metrics import METRICS
 from epinsvm.search.choice import first_best
 from epinsvm.search.scoring import batch_scores
-from epinsvm.study.data.prepare import Cell, Split, seed_for
+from epinsvm.study.data.prepare import Cell, Split
+from epinsvm.study.data.split import seed_for
 from epinsvm.study.errors import StudyError
 from epinsvm.study.fitting.certify import final_fit
 from epinsvm.study.fitting.contestants import Candidate, base_estimator, candidates
@@ -63,7 +64,7 @@ class Contest:
         return Result(
             cell=cell,
             kernel=self.match.kernel,
-            labels=(split.y_test > 0).astype(int).tolist(),
+            labels=split.codes(split.y_test).tolist(),
             runs=list(self._runs(scores, split)),
             curves=[
                 _profile(model, selection, ["tau"], groups, scores)

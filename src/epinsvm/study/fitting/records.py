@@ -73,7 +73,7 @@ class Outcome(Record):
     """A model's verdicts on the test rows. Classes are numbered from 0."""
 
     predicted: list[int]
-    values: list[float]
+    values: list[float] | list[list[float]]  # Of more than two classes, one for each.
     evidence: Evidence
 
 

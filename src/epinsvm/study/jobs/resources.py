@@ -13,7 +13,8 @@ def threads(job: FitJob) -> int:
 
 def megabytes(job: FitJob) -> int:
     rows, features = job.data.rows, job.data.features
-    return math.ceil(600 + min(rows**2 / 5000, 900) + rows * features / 8000)
+    pairs = 400 if len(job.data.classes) > 2 else 0  # Their models fill the solver's cache.
+    return math.ceil(600 + pairs + min(rows**2 / 5000, 900) + rows * features / 8000)
 
 
 def minutes(job: FitJob) -> int:

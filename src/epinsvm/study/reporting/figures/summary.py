@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from epinsvm.arrays import Floats
+from epinsvm.arrays import Floats, Mask
 from epinsvm.study.analysis.results import Decisions, read_decisions, read_table
 from epinsvm.study.config.settings import Config
 from epinsvm.study.jobs.products import summary_figures
@@ -21,6 +21,7 @@ from epinsvm.study.labels import (
 from epinsvm.study.reporting.figures import style
 
 _GRID = np.linspace(0, 1, 101)
+_Curve = Callable[[Mask, Floats], Floats]
 
 
 def run(runs: Path, surfaces: Path, decisions: Path, files: list[Path], config: Config) -> None:
@@ -58,33 +59,42 @@ def _noise(runs: pd.DataFrame, noise_kind: str, selection: str, labels: dict[str
     return figure
 
 
-def _true_positive_rate(run: Decisions) -> Floats:
-    false_rate, true_rate, _ = roc_curve(run.truth, run.values)
+def _macro(curve: _Curve, run: Decisions) -> Floats:
+    if run.n_classes == 2:
+        return curve(run.truth == 1, run.values)
+    by_class = [curve(run.truth == code, run.values[:, code]) for code in np.unique(run.truth)]
+    return np.asarray(np.mean(by_class, axis=0))
+
+
+def _true_positive_rate(positive: Mask, values: Floats) -> Floats:
+    false_rate, true_rate, _ = roc_curve(positive, values)
     return np.asarray(np.interp(_GRID, false_rate, true_rate))
 
 
-def _precision(run: Decisions) -> Floats:
+def _precision(positive: Mask, values: Floats) -> Floats:
     """Steps, not lines: a straight line between two points of this curve would flatter it."""
-    precision, recall = (part[-2::-1] for part in precision_recall_curve(run.truth, run.values)[:2])
+    precision, recall = (part[-2::-1] for part in precision_recall_curve(positive, values)[:2])
     return np.asarray(precision[np.searchsorted(recall, _GRID.clip(min=1e-9) - 1e-12)])
 
 
 def _curves(
     runs: pd.DataFrame,
     decisions: list[Decisions],
-    curve: Callable[[Decisions], Floats],
+    curve: _Curve,
     title: str,
     axis_names: tuple[str, str],
     labels: dict[str, str],
 ) -> Figure:
     datasets, models = runs.dataset.unique(), list(runs.model.unique())
+    if (runs.classes > 2).any():
+        title += "; of many classes, the mean of each against the rest"
     figure, axes = style.panels([dataset_label(name) for name in datasets])
     look = style.looks(models)
     for panel, dataset in zip(axes, datasets, strict=True):
         for (kernel, model), rows in runs[runs.dataset == dataset].groupby(
             ["kernel", "model"], sort=False
         ):
-            mean = np.mean([curve(decisions[row]) for row in rows.index], axis=0)
+            mean = np.mean([_macro(curve, decisions[row]) for row in rows.index], axis=0)
             spaced = (5 + 7 * models.index(model) % 30, 30)
             panel.plot(
                 _GRID,

@@ -23,6 +23,7 @@ _TEX = {
     },
     **{"e^τ − 1": r"$e^{\tau}-1$", "e^τ": r"$e^{\tau}$", "±": r"$\pm$", "²": "$^2$", "−": "$-$"},
     **{"τ": r"$\tau$", "γ": r"$\gamma$", "ε": r"$\varepsilon$", "β": r"$\beta$", "--": "-{}-"},
+    **{"†": r"$^\dagger$", "–": "--"},
 }
 _TEX_SPECIAL = re.compile("|".join(map(re.escape, sorted(_TEX, key=len, reverse=True))))
 

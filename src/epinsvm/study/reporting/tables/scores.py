@@ -1,5 +1,6 @@
 """The step that writes Tables 3-4 and their test-tuned siblings."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ _CHOICE = {
     "cv": "Parameters are chosen by cross-validation on the training rows.",
     "test": "Test-tuned: parameters are chosen on the test rows, so the scores are optimistic.",
 }
+_ONE_CLASS = "†"
 _LITERAL = "Literal protocol: all rows were scaled and made noisy before the split."
 
 
@@ -28,12 +30,11 @@ def run(runs: Path, decisions: Path, files: list[Path], config: Config) -> None:
     }
     decided = read_decisions(decisions)
     for name in metrics.keys() - set(table):
-        table[name] = [float(metrics[name].score(*each, 2)) for each in decided]
+        table[name] = [each.score(metrics[name]) for each in decided]
     for name, (kernel, selection) in score_tables(config).items():
         rows = table[(table.kernel == kernel) & (table.selection == selection)]
-        scores = score_table(
-            _caption(rows, kernel, selection, config), rows, metrics, config.labels
-        )
+        caption = " ".join([_caption(rows, kernel, selection, config), *_caveats(rows, metrics)])
+        scores = score_table(caption, rows, metrics, config.labels)
         scores.write([path for path in files if path.stem == name])
 
 
@@ -55,18 +56,26 @@ def _caption(runs: pd.DataFrame, kernel: str, selection: str, config: Config) ->
     return " ".join(sentences)
 
 
+def _caveats(runs: pd.DataFrame, metrics: dict[str, Metric]) -> Iterator[str]:
+    if (runs.classes_predicted == 1).any():
+        yield f"{_ONE_CLASS} In some split the model gave every test row one class; never in bold."
+    if (runs.classes > 2).any():
+        yield "With more than two classes, a score of one class is the mean over all classes."
+        if lacking := [metric.label for metric in metrics.values() if metric.two_classes]:
+            yield f"Left out there, as they need two classes: {', '.join(lacking)}."
+
+
 def score_table(
     caption: str, runs: pd.DataFrame, metrics: dict[str, Metric], labels: dict[str, str]
 ) -> Table:
-    summary = (
-        runs.groupby(["dataset", "noise", "model", "selection"], sort=False)[list(metrics)]
-        .agg(["mean", "std"])
-        .round(12)
+    cells = runs.assign(one_class=runs.classes_predicted == 1).groupby(
+        ["dataset", "noise", "model", "selection"], sort=False
     )
+    summary = cells[list(metrics)].agg(["mean", "std"]).round(12)
     summary.columns = [
         f"{metric}_{'sd' if kind == 'std' else kind}" for metric, kind in summary.columns
     ]
-    summary = summary.reset_index()
+    summary = summary.assign(one_class_splits=cells.one_class.sum()).reset_index()
     columns = [Column("Data set"), Column("Noise", align="r")]
     for metric in metrics.values():
         label = f"{metric.label} (%)" if metric.percent else metric.label
@@ -88,11 +97,12 @@ def _cells(models: pd.DataFrame, name: str, metric: Metric) -> list[Cell]:
     """The best is judged as printed, so that equal numbers look equal."""
     scale, digits = (100, 2) if metric.percent else (1, 3 if metric.best else 1)
     means = [round(scale * mean, digits) + 0.0 for mean in models[f"{name}_mean"]]
+    if np.isnan(means).all():
+        return [Cell("–")] * len(means)
     best = {"max": max(means), "min": min(means), None: None}[metric.best]
-    return [
-        Cell(
-            f"{mean:.{digits}f}" + ("" if np.isnan(sd) else f" ± {scale * sd:.{digits}f}"),
-            mean == best,
-        )
-        for mean, sd in zip(means, models[f"{name}_sd"], strict=True)
-    ]
+    cells = []
+    for mean, sd, marked in zip(means, models[f"{name}_sd"], models.one_class_splits, strict=True):
+        spread = "" if np.isnan(sd) else f" ± {scale * sd:.{digits}f}"
+        mark = _ONE_CLASS if marked else ""
+        cells.append(Cell(f"{mean:.{digits}f}{spread}{mark}", mean == best and not marked))
+    return cells
