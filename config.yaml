@@ -9,7 +9,9 @@ uci_server: https://archive.ics.uci.edu
 uci_timeout: 30  # seconds of silence before a download is tried again
 
 noise_levels: [0, 0.05, 0.1]  # fractions: 0.05 is 5%
-noise_kind: label  # label: flip that share of the labels; feature: add that share of the variance
+# One kind or a list. Flipped labels: label (at random), class (positive to negative), boundary (near it).
+# Disturbed features: feature (all rows, by that share of the variance), outlier (that share of the rows).
+noise_kind: label
 
 kernels: [linear, rbf]
 # Also: absolute huber squared insensitive truncated. Any scikit-learn classifier can enter as
@@ -21,6 +23,7 @@ repeats: 10
 folds: 5
 test_size: 0.2
 seed: 0
+scoring: accuracy  # the metric that tunes and compares; for imbalanced data, try gmean
 search_solver: auto  # cvxpy sends the whole search through cvxpy, which takes days
 
 grid:
@@ -33,7 +36,7 @@ grid:
   epsilon: [0.1]  # insensitive
   s: [0.5]  # truncated
 
-# The tables' columns. Also: balanced_accuracy precision recall fbeta mcc roc_auc pr_auc confusion
+# The tables' columns. Also: balanced_accuracy gmean precision recall fbeta mcc roc_auc pr_auc confusion
 # and, of the decision values against the labels ±1: mae mse rmse mape smape r2.
 metrics: [accuracy, f1]
 fbeta: 2  # the β of the metric fbeta

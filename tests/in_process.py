@@ -48,7 +48,7 @@ def runs_on(split, **config):
         {"selection": run.selection, "model": run.model}
         | run.params
         | run.outcome.evidence.model_dump()
-        | {"cv_accuracy": run.cv_accuracy, "predicted": run.outcome.predicted}
+        | {"cv_score": run.cv_score, "predicted": run.outcome.predicted}
         | {"kernel": match.kernel or "own"}
         for match in matches(resolve(config))
         for run in Contest(match, cell(), len(split.y_train)).play(cell(), split).runs

@@ -154,3 +154,8 @@ METRICS = {
     "r2": Metric("R²", None, lambda y, f: 1 - _mse(y, f) / y.var(), False, two_classes=True),
     **{name: _count(name) for name in Confusion._fields},
 }
+
+
+def metric_named(name: str, beta: float | None) -> Metric:
+    """`beta` is that of `fbeta`."""
+    return fbeta(beta) if name == "fbeta" and beta else METRICS[name]

@@ -8,8 +8,8 @@ from samples import catalogue_set
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from epinsvm import Loss, MarginSVC, PinSVC
-from epinsvm.study.analysis.published import PUBLISHED
-from epinsvm.study.analysis.results import RUN_KEY, read_table
+from epinsvm.study.analysis.published import PUBLISHED, read_runs
+from epinsvm.study.analysis.results import RUN_KEY
 from epinsvm.study.config.load import resolve
 from epinsvm.study.data.prepare import prepare
 from epinsvm.study.errors import StudyError
@@ -108,7 +108,7 @@ def test_a_classifier_that_returns_nan_is_named(part):
 )
 def test_the_published_runs_come_out_again(dataset, noise):
     runs = study_runs({"datasets": dataset, "noise_levels": noise, "repeats": 1})
-    published = read_table(PUBLISHED / "runs.csv")
+    published = read_runs(PUBLISHED)
     assert len(published) == 8 * 3 * 10 * 2 * 4 * 2
     published = runs[RUN_KEY].merge(published)
     compared = [*RUN_KEY, "C", "tau", "gamma", "tp", "fp", "fn", "tn", "cv_accuracy", "objective"]

@@ -35,6 +35,7 @@ def before(folder):
         {"folds": 2, "repeats": 3},
         {"test_size": 0.3},
         {"protocol": "literal"},
+        {"scoring": "gmean"},
         {"search_solver": "cvxpy"},
         {"noise_levels": [0.1]},
         {"kernels": ["rbf"]},
@@ -50,12 +51,18 @@ def test_a_setting_refits(before, change):
 
 def test_the_kind_of_noise_refits():
     assert not names(noise_levels=0.1) & names(noise_levels=0.1, noise_kind="feature")
+    assert len(names(noise_levels=[0, 0.1], noise_kind=["label", "class"])) == 6
+
+
+def test_beta_refits_only_where_it_tunes():
+    assert not names(scoring="fbeta") & names(scoring="fbeta", fbeta=3)
 
 
 @pytest.mark.parametrize(
     "change",
     [
-        {"metrics": ["roc_auc"]},
+        {"metrics": ["roc_auc"], "fbeta": 3},
+        {"noise_kind": ["outlier", "boundary"]},
         {"noise_levels": ["0.0"], "uci_timeout": 5},
         {"models": ["EPIN", "svm"]},
         {"grid": TINY["grid"] | {"gamma": [3], "delta": [1]}},

@@ -27,11 +27,12 @@ def made_up(leads, datasets=NAMES, levels=(0, 0.05, 0.1)):
         product(datasets, levels, range(3), ["linear", "rbf"], MODELS, ["cv", "test"]), columns=keys
     )
     lead = runs.model.map(leads).fillna(0) * (1 + runs.dataset.map(datasets.index) / 100)
-    runs["accuracy"] = runs["f1"] = (
+    runs["accuracy"] = runs["score"] = runs["f1"] = (
         0.8 + lead + 0.01 * runs.repeat + 0.02 * (runs.selection == "test")
     )
     runs = runs.assign(
         classes_predicted=2,
+        noise_kind="label",
         solver="cvxpy",
         objective=1.0,
         dual_gap=np.where(runs.index == 5, -0.25, 1e-13),
@@ -119,3 +120,13 @@ def test_what_the_run_lacks_is_not_tested(folder):
 def test_the_theorem_needs_a_slope_that_is_not_negative(tau):
     assert bayes_consistent(np.exp(tau))
     assert bayes_consistent(np.expm1(tau)) == (tau >= 0)
+
+
+def test_a_model_that_predicts_one_class_is_marked_and_never_bold(folder):
+    runs, _ = made_up({"epin": 0.04}, ["wdbc"], [0])
+    runs.loc[(runs.model == "epin") & (runs.repeat == 0), "classes_predicted"] = 1
+    runs = runs[(runs.kernel == "rbf") & (runs.selection == "cv")]
+    table = score_table("", runs, {"accuracy": METRICS["accuracy"]}, resolve({}).labels)
+    assert [cell.text[-1] == "†" for cell in table.rows[0][2:]] == [False, False, True, False]
+    assert not bold_models(runs)
+    assert [record["one_class_splits"] for record in table.records] == [0, 0, 1, 0]

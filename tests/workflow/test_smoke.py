@@ -123,4 +123,4 @@ def test_compare_says_where_a_run_differs(study, tmp_path):
     runs.loc[runs.index[-1], "tp"] += 1
     runs.to_csv(tmp_path / "runs.csv", index=False)
     agrees, message = compare(tmp_path, study / "results")
-    assert not agrees and "haberman 0.1 rbf epin-expm1 test 1" in " ".join(message.split())
+    assert not agrees and "haberman 0.1 label rbf epin-expm1 test 1" in " ".join(message.split())

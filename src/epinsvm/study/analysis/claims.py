@@ -10,6 +10,7 @@ import pandas as pd
 from epinsvm.study.analysis.records import ClaimOutcome, JudgedClaim
 from epinsvm.study.analysis.statistics import LEVEL, MIN_DATASETS, win_tie_loss
 from epinsvm.study.config.models import BUILT_IN, READINGS
+from epinsvm.study.data.noise import NO_NOISE
 from epinsvm.study.labels import (
     KERNELS,
     SELECTIONS,
@@ -34,7 +35,6 @@ class Evidence:
     means: pd.DataFrame  # A row for each data set, noise level, kernel and model.
     curves: pd.DataFrame
     reading: str
-    noise_kind: str
 
     def lead(
         self,
@@ -72,9 +72,7 @@ class Evidence:
     ) -> pd.DataFrame:
         lacking = [BUILT_IN[model].label for model in models if model not in set(rows.model)]
         lacking += [
-            f"{noise_label(level)} label noise"
-            for level in levels
-            if level not in set(rows.noise) or (level and self.noise_kind != "label")
+            f"{noise_label(level)} label noise" for level in levels if level not in set(rows.noise)
         ]
         if dataset and dataset not in set(rows.dataset):
             lacking.append(dataset_label(dataset))
@@ -230,9 +228,11 @@ CLAIMS = [
 ]
 
 
-def judge(runs: pd.DataFrame, curves: pd.DataFrame, noise_kind: str) -> list[JudgedClaim]:
+def judge(runs: pd.DataFrame, curves: pd.DataFrame) -> list[JudgedClaim]:
     """Each claim with an outcome for both readings and both selections."""
     keys = ["dataset", "noise", "kernel", "model"]
+    # The paper knows only random flips. Other runs keep their models' names, but match no level.
+    runs = runs.assign(noise=runs.noise.where(runs.noise_kind.isin([NO_NOISE, "label"]), -1))
     evidence = {
         (reading, selection): Evidence(
             runs[runs.selection == selection]
@@ -240,7 +240,6 @@ def judge(runs: pd.DataFrame, curves: pd.DataFrame, noise_kind: str) -> list[Jud
             .mean(),
             curves[curves.selection == selection],
             reading,
-            noise_kind,
         )
         for reading in READINGS
         for selection in SELECTIONS

@@ -11,6 +11,7 @@ import pandas as pd
 from epinsvm.metrics import METRICS, Confusion
 from epinsvm.study.analysis.results import Decisions, write_decisions
 from epinsvm.study.config.settings import Config
+from epinsvm.study.data.prepare import Cell
 from epinsvm.study.fitting.records import Profile, Result, Results, Run
 
 _MAIN_PARAMS = ("C", "tau", "gamma")
@@ -33,7 +34,7 @@ def run(
         Decisions(*map(np.array, (at.result.labels, run.outcome.predicted, run.outcome.values)))
         for at, run in played
     ]
-    rows = [_row(at, run, each) for (at, run), each in zip(played, decided, strict=True)]
+    rows = [_row(at, run, each, config) for (at, run), each in zip(played, decided, strict=True)]
     counts = dict.fromkeys([*Confusion._fields, "support_vectors"], "Int64")
     pd.DataFrame(rows).astype(counts).to_csv(runs, index=False)
     write_decisions(decisions, decided)
@@ -45,29 +46,34 @@ def run(
 def _places(results: list[Result], config: Config) -> list[_Place]:
     """In the config's order. A model without the tables' kernel stands in every table."""
     found: dict[tuple[Any, ...], Result] = {
-        (each.cell.dataset, each.cell.noise, each.cell.repeat, each.kernel, run.model): each
+        (*_key(each.cell).values(), each.kernel, run.model): each
         for each in results
         for run in each.runs
     }
     return [
         _Place(found[*cell, kernel if model.takes_kernel else None, model.name], kernel, model.name)
         for source in config.datasets
-        for noise in config.noise_levels
-        for cell in [(source.name, noise, repeat) for repeat in range(config.repeats)]
+        for kind, noise in config.noises
+        for cell in [(source.name, noise, kind, repeat) for repeat in range(config.repeats)]
         for kernel in config.kernels
         for model in config.models
     ]
 
 
-def _row(at: _Place, run: Run, decided: Decisions) -> dict[str, Any]:
+def _key(cell: Cell) -> dict[str, Any]:
+    return {name: getattr(cell, name) for name in ("dataset", "noise", "noise_kind", "repeat")}
+
+
+def _row(at: _Place, run: Run, decided: Decisions, config: Config) -> dict[str, Any]:
     rest = {key: value for key, value in run.params.items() if key not in _MAIN_PARAMS}
     return {
-        **at.result.cell.model_dump(include={"dataset", "noise", "repeat"}),
+        **_key(at.result.cell),
         **{"kernel": at.kernel, "model": run.model, "selection": run.selection},
         **{key: run.params.get(key) for key in _MAIN_PARAMS},
         "other_params": json.dumps(rest, sort_keys=True) if rest else None,
         **{name: decided.score(METRICS[name]) for name in ("accuracy", "f1", *Confusion._fields)},
         **{"classes": decided.n_classes, "classes_predicted": len(set(run.outcome.predicted))},
+        **{"score": decided.score(config.tuned_by), "cv_score": run.cv_score},
         **{"cv_accuracy": run.cv_accuracy, "search_accuracy": run.search_accuracy},
         **run.outcome.evidence.model_dump(),
     }
@@ -79,13 +85,13 @@ def _over_repeats(places: list[_Place], kind: str, axes: list[str]) -> pd.DataFr
     for result, kernel, model in places:
         for profile in getattr(result, kind):
             if profile.model == model:
-                key = result.cell.dataset, result.cell.noise, kernel, model, profile.selection
-                groups[key].append(profile)
+                cell = result.cell.dataset, result.cell.noise, result.cell.noise_kind
+                groups[*cell, kernel, model, profile.selection].append(profile)
     rows: list[tuple[Any, ...]] = []
     for key, repeats in groups.items():
         accuracy = np.array([profile.accuracy for profile in repeats])
         spread = accuracy.std(axis=0, ddof=1) if len(repeats) > 1 else np.nan * accuracy[0]
         columns = [*repeats[0].points.values(), accuracy.mean(axis=0).round(12), spread.round(12)]
         rows += [(*key, *point) for point in zip(*columns, strict=True)]
-    keys = ["dataset", "noise", "kernel", "model", "selection"]
+    keys = ["dataset", "noise", "noise_kind", "kernel", "model", "selection"]
     return pd.DataFrame(rows, columns=[*keys, *axes, "accuracy", "sd"])

@@ -40,9 +40,12 @@ def _leaders(record: Verdict) -> str:
             who = f"{_series(best)} lead{'s' if len(best) == 1 else ''}"
         parts.append(f"{who} in the {KERNELS[contest.kernel]} table ({top:.1f}%)")
     nouns = {"dataset": "data set", "noise": "noise level", "repeat": "split"}
-    size = _series([_count(record.size[key], noun) for key, noun in nouns.items()])
+    sizes = {key: _count(record.size[key], noun) for key, noun in nouns.items()}
+    if record.size["noise_kind"] > 1:
+        sizes["noise"] += f" of {record.size['noise_kind']} kinds"
+    size = _series(list(sizes.values()))
     literal = " under the literal protocol" if record.protocol == "literal" else ""
-    measure = f"{SELECTIONS[record.selection]} mean accuracy{literal}"
+    measure = f"{SELECTIONS[record.selection]} mean {record.measure}{literal}"
     return f"In {measure} over {size}, {', and '.join(parts)}."
 
 
@@ -102,4 +105,4 @@ def _optimism(record: Verdict) -> str:
         for selection in (record.selection, "test")
     )
     counts = f", and turns those counts into {_series(tuned)}" if tuned != reported else ""
-    return f"Tuning on the test rows adds {span} points to a model's accuracy{counts}."
+    return f"Tuning on the test rows adds {span} points to a model's {record.measure}{counts}."

@@ -10,11 +10,12 @@ import pandas as pd
 from epinsvm.metrics import Confusion
 from epinsvm.study.analysis.results import RUN_KEY, read_table
 from epinsvm.study.bundle import ROOT
+from epinsvm.study.data.noise import NO_NOISE
 from epinsvm.study.errors import StudyError
 
 PUBLISHED = ROOT / "docs" / "published"
 _COMPARED = ["C", "tau", "gamma", "accuracy", "f1", *Confusion._fields]
-_SETTINGS = ("protocol", "noise_kind", "seed", "folds", "test_size")
+_SETTINGS = ("protocol", "scoring", "seed", "folds", "test_size")
 _SHOWN = 30
 
 
@@ -25,7 +26,7 @@ def compare(results: Path, published: Path = PUBLISHED) -> tuple[bool, str]:
             raise StudyError(
                 f"there is no {results / name}. Run the study first, or name its results folder."
             )
-    mine, theirs = (read_table(folder / "runs.csv") for folder in (results, published))
+    mine, theirs = read_runs(results), read_runs(published)
     both = mine.merge(theirs, on=RUN_KEY, suffixes=("", "_published"))
     if both.empty:
         return False, "The run shares no data set, noise level and model with the published one."
@@ -42,6 +43,14 @@ def compare(results: Path, published: Path = PUBLISHED) -> tuple[bool, str]:
         return True, f"Your run agrees with the published one.\n{scope}"
     headline = f"Your run differs from the published one in {both.differs.sum():,} runs."
     return False, "\n\n".join([f"{headline}\n{scope}", _cells(both), _causes(results, published)])
+
+
+def read_runs(folder: Path) -> pd.DataFrame:
+    """A folder's runs.csv, of any release. The first had no column for the kind of noise."""
+    runs = read_table(folder / "runs.csv")
+    if "noise_kind" not in runs:
+        runs["noise_kind"] = np.where(runs.noise > 0, _facts(folder)["noise_kind"], NO_NOISE)
+    return runs
 
 
 def _cells(both: pd.DataFrame) -> str:
@@ -70,9 +79,11 @@ def _causes(results: Path, published: Path) -> str:
 
 def _facts(folder: Path) -> dict[str, Any]:
     record = json.loads((folder / "provenance.json").read_text(encoding="utf-8"))
+    config: dict[str, Any] = {"scoring": "accuracy"} | record["config"]
     return {
-        **{key: record["config"][key] for key in _SETTINGS},
-        **{f"grid.{key}": axis for key, axis in record["config"]["grid"].items()},
+        **{key: config[key] for key in _SETTINGS},
+        "noise_kind": ", ".join(np.atleast_1d(config["noise_kind"])),
+        **{f"grid.{key}": axis for key, axis in config["grid"].items()},
         **{f"data of {name}": digest[:12] for name, digest in record["data"].items()},
         **record["versions"],
     }

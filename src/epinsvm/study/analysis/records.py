@@ -60,7 +60,7 @@ class JudgedClaim(Record):
 
 
 class Inflation(Record):
-    """What tuning on the test rows adds to a model's mean accuracy."""
+    """What tuning on the test rows adds to a model's mean score."""
 
     kernel: str
     model: str
@@ -79,6 +79,7 @@ class Certificates(Record):
 class Verdict(Record):
     finding: list[str]
     size: dict[str, int]
+    measure: str  # The metric that tuned the models, and by which they are compared.
     protocol: str
     selection: str
     models: list[str]

@@ -9,7 +9,7 @@ import pandas as pd
 from epinsvm.arrays import Floats, Indices
 from epinsvm.metrics import Metric
 
-RUN_KEY = ["dataset", "noise", "repeat", "kernel", "model", "selection"]
+RUN_KEY = ["dataset", "noise", "noise_kind", "repeat", "kernel", "model", "selection"]
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -20,6 +20,11 @@ def read_table(path: Path) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
     )
+
+
+def under(table: pd.DataFrame, kind: str, level: float) -> pd.DataFrame:
+    """The rows of one kind and level of noise."""
+    return table[(table.noise_kind == kind) & (table.noise == level)]
 
 
 class Decisions(NamedTuple):

@@ -13,6 +13,7 @@ from epinsvm.study.analysis.results import read_table, relative_gaps
 from epinsvm.study.config.models import BUILT_IN, READINGS
 from epinsvm.study.config.settings import Config
 from epinsvm.study.data.summary import Summaries, Summary
+from epinsvm.study.labels import in_prose
 
 _CONTROL = "pin"
 
@@ -29,7 +30,9 @@ def decide(
     control = _CONTROL if _CONTROL in models else models[0]
     verdict = Verdict(
         finding=[],
-        size={key: int(runs[key].nunique()) for key in ("dataset", "noise", "repeat")},
+        size={key: int(runs[key].nunique()) for key in ("dataset", "noise", "repeat")}
+        | {"noise_kind": len(config.noise_kind)},
+        measure=in_prose(config.tuned_by.label),
         protocol=config.protocol,
         selection=config.selection,
         models=models,
@@ -39,7 +42,7 @@ def decide(
             _standing(rows, models, control, config.test_size, given)
             for _, rows in runs.groupby(["kernel", "selection"], sort=False)
         ],
-        claims=judge(runs, curves, config.noise_kind),
+        claims=judge(runs, curves),
         inflation=_inflation(runs),
         evidence=_certificates(runs),
         separating={each.name: each.separating for each in datasets if each.separating},
@@ -52,7 +55,7 @@ def _standing(
 ) -> Standing:
     """The `given` data sets have one split, so their repeats say nothing of its luck."""
     # Noise levels share their splits, so they are averaged before anything is tested.
-    by_repeat = runs.pivot_table("accuracy", ["dataset", "repeat"], "model", sort=False)[models]
+    by_repeat = runs.pivot_table("score", ["dataset", "repeat"], "model", sort=False)[models]
     scores = by_repeat.groupby("dataset", sort=False).mean()
     paired = by_repeat.drop(columns=control).sub(by_repeat[control], axis=0)
     return Standing(
@@ -77,7 +80,7 @@ def _standing(
 
 
 def _inflation(runs: pd.DataFrame) -> list[Inflation]:
-    means = runs.pivot_table("accuracy", ["kernel", "model"], "selection", sort=False)
+    means = runs.pivot_table("score", ["kernel", "model"], "selection", sort=False)
     rows = means.assign(gain=means["test"] - means["cv"]).reset_index().to_dict("records")
     return [Inflation(**row) for row in rows]
 

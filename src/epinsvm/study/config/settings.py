@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from epinsvm.metrics import METRICS, Confusion
+from epinsvm.metrics import METRICS, Confusion, Metric, metric_named
 from epinsvm.study.config.fields import (
     Positive,
     Section,
@@ -17,11 +17,12 @@ from epinsvm.study.config.fields import (
 )
 from epinsvm.study.config.models import BUILT_IN, Model
 from epinsvm.study.data.catalogue import CATALOGUE
-from epinsvm.study.data.noise import NOISES
+from epinsvm.study.data.noise import NO_NOISE, NOISES
 from epinsvm.study.data.source import Source
 from epinsvm.study.labels import KERNELS
 
 _METRICS = [*(name for name in METRICS if name not in Confusion._fields), "confusion"]
+_SCORINGS = [name for name, each in METRICS.items() if each.best == "max" and not each.two_classes]
 
 
 def _server(address: str) -> str:
@@ -38,13 +39,14 @@ class _Shared(Section):
     uci_server: Annotated[Text, AfterValidator(_server)]
     uci_timeout: Positive
     noise_levels: Annotated[list[Level], listing("fractions from 0 to 1", ordered=True)]
-    noise_kind: Annotated[str, choice(NOISES)]
+    noise_kind: Annotated[list[Annotated[str, choice(NOISES)]], listing(", ".join(NOISES))]
     kernels: Annotated[list[Annotated[str, choice(KERNELS)]], listing(", ".join(KERNELS))]
     protocol: Annotated[str, choice(["strict", "literal"])]
     repeats: Annotated[int, whole(1, 1000)]
     folds: Annotated[int, whole(2, 100)]
     test_size: Annotated[float, number("a fraction between 0 and 1, such as 0.2", gt=0, lt=1)]
     seed: Annotated[int, whole(0, 2**32 - 1)]
+    scoring: Annotated[str, choice(_SCORINGS)]
     search_solver: Annotated[str, choice(["auto", "cvxpy"])]
     metrics: Annotated[list[Annotated[str, choice(_METRICS)]], listing(", ".join(_METRICS))]
     fbeta: Positive
@@ -69,6 +71,16 @@ class Config(_Shared):
     def labels(self) -> dict[str, str]:
         """Each model's name in the outputs."""
         return {model.name: model.label for model in self.models}
+
+    @property
+    def noises(self) -> list[tuple[str, float]]:
+        """Each kind with each level. Level 0 comes once."""
+        clean = [(NO_NOISE, 0.0)] if 0 in self.noise_levels else []
+        return clean + [(kind, x) for kind in self.noise_kind for x in self.noise_levels if x]
+
+    @property
+    def tuned_by(self) -> Metric:
+        return metric_named(self.scoring, self.fbeta)
 
     @property
     def selection(self) -> str:

@@ -26,7 +26,8 @@ class Cell(Record):
     seed: int
 
     def __str__(self) -> str:
-        return f"data set {self.dataset!r}, noise {self.noise:g}, repeat {self.repeat}"
+        noise = f"{self.noise_kind} noise {self.noise:g}" if self.noise else "no noise"
+        return f"data set {self.dataset!r}, {noise}, repeat {self.repeat}"
 
 
 class Split(NamedTuple):

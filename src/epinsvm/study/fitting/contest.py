@@ -9,7 +9,7 @@ import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
 from epinsvm.estimators.candidates import Candidates
-from epinsvm.metrics import METRICS
+from epinsvm.metrics import METRICS, metric_named
 from epinsvm.search.choice import first_best
 from epinsvm.search.scoring import batch_scores
 from epinsvm.study.data.prepare import Cell, Split
@@ -28,8 +28,10 @@ _CACHE_MB = 400
 class _Scores(NamedTuple):
     """Of each candidate. `cv` never sees the test rows."""
 
-    cv: Floats
+    cv: Floats  # By the metric that tunes.
     test: Floats
+    cv_accuracy: Floats
+    test_accuracy: Floats
     bounded: Mask  # On every fold, and on all training rows.
 
     def best(self, selection: str, numbers: Indices) -> int | None:
@@ -44,6 +46,9 @@ class Contest:
     def __init__(self, match: Match, cell: Cell, training_rows: int) -> None:
         self.match, self.entries = match, list[Candidate]()
         self.numbers: dict[str, Indices] = {}
+        self.metrics = {"score": metric_named(match.scoring, match.beta)}
+        if match.scoring != "accuracy":
+            self.metrics["accuracy"] = METRICS["accuracy"]
         tol = 1e-8 if training_rows <= _EXACT_ROWS else 1e-3
         for contestant in match.contestants:
             solving = {"solver": match.solver, "tol": tol, "cache_size": _CACHE_MB}
@@ -82,16 +87,24 @@ class Contest:
     def _scores(self, split: Split) -> _Scores:
         X, y = split.X_train, split.y_train
         held = [split.fold == fold for fold in np.unique(split.fold)]
-        folds = [self._accuracy(X[~rows], y[~rows], X[rows], y[rows]) for rows in held]
-        test = self._accuracy(X, y, split.X_test, split.y_test)
-        # Rounding makes equal means equal, whatever the order of their terms.
+        if self.metrics["score"].of_values:  # A fold of one class has no curve.
+            held = [rows for rows in held if len(np.unique(y[rows])) > 1]
+            if not held:
+                raise StudyError(
+                    f"{self.match.scoring} needs two classes in a fold. Use fewer folds."
+                )
+        folds = [self._scored(X[~rows], y[~rows], X[rows], y[rows]) for rows in held]
+        test = self._scored(X, y, split.X_test, split.y_test)
+        # Rounding makes equal scores equal, whatever the order of their terms.
         cv = np.mean(folds, axis=0).round(12)
-        return _Scores(cv, test, ~np.isnan(cv + test))
+        return _Scores(cv[0], test[0].round(12), cv[-1], test[-1], ~np.isnan(cv[-1] + test[-1]))
 
-    def _accuracy(self, X: Floats, y: Floats, X_held: Floats, y_held: Floats) -> Floats:
-        scores, metrics = np.empty(len(self.candidates)), {"accuracy": METRICS["accuracy"]}
+    def _scored(self, X: Floats, y: Floats, X_held: Floats, y_held: Floats) -> Floats:
+        """A row for each metric: the first is the one that tunes, and the last is accuracy."""
+        scores = np.empty((len(self.metrics), len(self.candidates)))
         for batch in self.candidates.fit(X, y):
-            scores[batch.candidates] = batch_scores(batch, metrics, X_held, y_held)["accuracy"]
+            found = batch_scores(batch, self.metrics, X_held, y_held)
+            scores[:, batch.candidates] = list(found.values())
         return scores
 
     def _runs(self, scores: _Scores, split: Split) -> Iterator[Run]:
@@ -111,8 +124,9 @@ class Contest:
                     model=contestant.name,
                     selection=selection,
                     params=params,
-                    cv_accuracy=scores.cv[number],
-                    search_accuracy=scores.test[number],
+                    cv_score=scores.cv[number],
+                    cv_accuracy=scores.cv_accuracy[number],
+                    search_accuracy=scores.test_accuracy[number],
                     outcome=outcomes[problem],
                 )
 
@@ -137,7 +151,7 @@ def _profile(
         model=model,
         selection=selection,
         points={axis: [point[place] for point in groups] for place, axis in enumerate(axes)},
-        accuracy=[np.nan if number is None else scores.test[number] for number in chosen],
+        accuracy=[np.nan if number is None else scores.test_accuracy[number] for number in chosen],
     )
 
 

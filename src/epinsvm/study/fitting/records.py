@@ -49,6 +49,8 @@ class Match(Record):
     kernel: str | None  # None for those that bring their own, or have none.
     grid: dict[str, list[float]]  # The study's C and γ, as far as they use them.
     solver: str
+    scoring: str  # The metric that chooses among candidates.
+    beta: float | None  # If that is fbeta.
 
 
 class Fit(Record):
@@ -81,6 +83,7 @@ class Run(Record):
     model: str
     selection: str
     params: dict[str, Any]
+    cv_score: float
     cv_accuracy: float
     search_accuracy: float
     outcome: Outcome

@@ -33,6 +33,8 @@ def matches(config: Config) -> Iterator[Match]:
                 kernel=kernel,
                 grid={key: config.grid[key] for key in sorted(axes)},
                 solver=config.search_solver if first.margin else "own",
+                scoring=config.scoring,
+                beta=config.fbeta if config.scoring == "fbeta" else None,
             )
 
 
@@ -45,10 +47,13 @@ def fit_jobs(config: Config, data: Summary, environment: str) -> Iterator[FitJob
     """A small data set gets a job for ten repeats; a large one, for each repeat and match."""
     named = [(match, digest_of(match, match_code(match).digest)) for match in matches(config)]
     size, groups = (10, [named]) if data.rows <= _SMALL_ROWS else (1, [[each] for each in named])
-    shared = config.model_dump(include={"protocol", "test_size", "folds", "seed", "noise_kind"})
-    for noise, first, group in product(config.noise_levels, range(0, config.repeats, size), groups):
+    shared = config.model_dump(include={"protocol", "test_size", "folds", "seed"})
+    if data.test_counts:
+        shared["test_size"] = 0  # The split is given.
+    starts = range(0, config.repeats, size)
+    for (kind, noise), first, group in product(config.noises, starts, groups):
         cells = [
-            Cell(dataset=data.name, noise=noise, repeat=repeat, **shared)
+            Cell(dataset=data.name, noise=noise, noise_kind=kind, repeat=repeat, **shared)
             for repeat in range(first, min(first + size, config.repeats))
         ]
         fits = [

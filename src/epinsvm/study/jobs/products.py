@@ -15,7 +15,7 @@ TABLE_NUMBERS = {"linear": 3, "rbf": 4}
 PRODUCT = (
     r"results/(?:table[134](?:_test_tuned)?\.(?:csv|md|tex|html)|(?:runs|curves|surfaces)\.csv"
     r"|decisions\.npz|(?:verdict|provenance)\.json|report\.html)"
-    r"|figures/(?:figure1(?:_noise[0-9.e-]+)?|ranks|noise|roc|pr|surface|losses|boundaries)"
+    r"|figures/(?:figure1(?:_noise[0-9.e-]+(?:_[a-z]+)?)?|ranks|noise|roc|pr|surface|losses|boundaries)"
     r"\.(?:png|pdf)"
 )
 
@@ -30,12 +30,15 @@ def score_tables(config: Config) -> dict[str, tuple[str, str]]:
     }
 
 
-def tau_figures(config: Config) -> dict[str, float]:
-    """Each Fig. 1's name, with its noise level."""
+def tau_figures(config: Config) -> dict[str, tuple[str, float]]:
+    """Each Fig. 1's name, with its kind and level of noise."""
     if not set(READINGS) & set(config.labels):
         return {}
-    lowest, *others = config.noise_levels
-    return {"figure1": lowest} | {f"figure1_noise{repr(x).removesuffix('.0')}": x for x in others}
+    figures = {"figure1": config.noises[0]}
+    for kind, level in config.noises[1:]:
+        suffix = f"_{kind}" if config.noise_kind[1:] else ""
+        figures[f"figure1_noise{repr(level).removesuffix('.0')}{suffix}"] = kind, level
+    return figures
 
 
 def summary_figures(config: Config) -> list[str]:

@@ -17,7 +17,7 @@ _CAPTIONS = {
     "ranks": "The critical-difference diagram. A bar joins models that the tests of Friedman and "
     "Nemenyi cannot tell apart. The labels repeat the verdicts of Wilcoxon's test, which is "
     "more sensitive.",
-    "noise": "Accuracy against noise, averaged over data sets and splits.",
+    "noise": "The test score against noise, averaged over data sets and splits.",
     "roc": "ROC curves on the test rows, averaged over the splits.",
     "pr": "Precision against recall on the test rows, averaged over the splits.",
     "surface": "Test accuracy over C and τ, averaged over data sets and splits, with γ chosen by "

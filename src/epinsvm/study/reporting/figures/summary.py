@@ -1,6 +1,7 @@
 """The step that draws accuracy against noise, the C × τ surface, and the ROC and PR curves."""
 
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,17 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from epinsvm.arrays import Floats, Mask
-from epinsvm.study.analysis.results import Decisions, read_decisions, read_table
+from epinsvm.study.analysis.results import Decisions, read_decisions, read_table, under
 from epinsvm.study.config.settings import Config
+from epinsvm.study.data.noise import NO_NOISE
 from epinsvm.study.jobs.products import summary_figures
 from epinsvm.study.labels import (
     KERNELS,
     SELECTIONS,
+    at_noise,
     dataset_label,
-    noise_label,
+    in_prose,
+    kind_label,
 )
 from epinsvm.study.reporting.figures import style
 
@@ -26,36 +30,37 @@ _Curve = Callable[[Mask, Floats], Floats]
 
 def run(runs: Path, surfaces: Path, decisions: Path, files: list[Path], config: Config) -> None:
     table, decided, labels = read_table(runs), read_decisions(decisions), config.labels
-    table, least = table[table.selection == config.selection], config.noise_levels[0]
-    at_lowest, selection = (
-        f"at {noise_label(least)} {config.noise_kind} noise",
-        SELECTIONS[config.selection],
-    )
-    style.save(_noise(table, config.noise_kind, selection, labels), "noise", files)
+    table, least = table[table.selection == config.selection], config.noises[0]
+    at_lowest, selection = at_noise(*least), SELECTIONS[config.selection]
+    style.save(_noise(table, config), "noise", files)
     for name, title, curve, axes in [
         ("roc", "ROC curves", _true_positive_rate, ("False positive rate", "True positive rate")),
         ("pr", "Precision-recall curves", _precision, ("Recall", "Precision")),
     ]:
         heading = f"{title} {at_lowest}, {selection}"
-        figure = _curves(table[table.noise == least], decided, curve, heading, axes, labels)
+        figure = _curves(under(table, *least), decided, curve, heading, axes, labels)
         style.save(figure, name, files)
     if "surface" in summary_figures(config):
         points = read_table(surfaces)
-        style.save(_surface(points[points.noise == least], at_lowest, labels), "surface", files)
+        style.save(_surface(under(points, *least), at_lowest, labels), "surface", files)
 
 
-def _noise(runs: pd.DataFrame, noise_kind: str, selection: str, labels: dict[str, str]) -> Figure:
-    kernels, models = runs.kernel.unique(), runs.model.unique()
-    figure, axes = style.panels([f"{KERNELS[kernel].capitalize()} kernel" for kernel in kernels])
+def _noise(runs: pd.DataFrame, config: Config) -> Figure:
+    models, measure = runs.model.unique(), config.tuned_by.label
+    parts = list(product(config.noise_kind, config.kernels))
+    figure, axes = style.panels([f"{KERNELS[kernel].capitalize()} kernel" for _, kernel in parts])
     look = style.looks(models)
-    for panel, kernel in zip(axes, kernels, strict=True):
-        means = 100 * runs[runs.kernel == kernel].pivot_table("accuracy", "noise", "model")
+    for panel, (kind, kernel) in zip(axes, parts, strict=True):
+        rows = runs[(runs.kernel == kernel) & runs.noise_kind.isin([NO_NOISE, kind])]
+        means = 100 * rows.pivot_table("score", "noise", "model")
         for model in models:
             panel.plot(100 * means.index, means[model], markersize=4, **look[model])
         if len(means) == 1:
             panel.set_xticks(100 * means.index)
-        panel.set(xlabel=f"{noise_kind.capitalize()} noise (%)", ylabel="Mean test accuracy (%)")
-    style.legend(figure, f"Accuracy against noise, {selection}", labels, models)
+        panel.set_xlabel(f"{kind_label(kind).capitalize()} noise (%)")
+    figure.supylabel(f"Mean test {in_prose(measure)} (%)")
+    title = f"{measure} against noise, {SELECTIONS[config.selection]}"
+    style.legend(figure, title, config.labels, models)
     return figure
 
 
@@ -111,7 +116,7 @@ def _curves(
     return figure
 
 
-def _surface(surfaces: pd.DataFrame, at_noise: str, labels: dict[str, str]) -> Figure:
+def _surface(surfaces: pd.DataFrame, at_lowest: str, labels: dict[str, str]) -> Figure:
     groups = dict(list(surfaces.groupby(["kernel", "model"], sort=False)))
     titles = [f"{labels[model]}, {KERNELS[kernel]}" for kernel, model in groups]
     figure, axes = style.panels(
@@ -126,5 +131,5 @@ def _surface(surfaces: pd.DataFrame, at_noise: str, labels: dict[str, str]) -> F
         figure.colorbar(image, ax=panel, pad=0.02).ax.locator_params(nbins=4)
     figure.supxlabel("τ")
     figure.supylabel("C")
-    figure.suptitle(f"Mean test accuracy (%) over C and τ {at_noise}")
+    figure.suptitle(f"Mean test accuracy (%) over C and τ {at_lowest}")
     return figure

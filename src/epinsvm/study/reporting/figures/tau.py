@@ -5,24 +5,22 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from epinsvm.study.analysis.results import read_table
+from epinsvm.study.analysis.results import read_table, under
 from epinsvm.study.config.models import READINGS
 from epinsvm.study.config.settings import Config
 from epinsvm.study.jobs.products import tau_figures
-from epinsvm.study.labels import dataset_label, noise_label
+from epinsvm.study.labels import at_noise, dataset_label
 from epinsvm.study.reporting.figures import style
 
 
 def run(runs: Path, curves: Path, files: list[Path], config: Config) -> None:
     chosen, along = (table[table.selection == "cv"] for table in map(read_table, (runs, curves)))
     along = along[along.model.isin(READINGS)]
-    for name, level in tau_figures(config).items():
-        title = f"Test accuracy against τ at {noise_label(level)} {config.noise_kind} noise"
+    for name, noise in tau_figures(config).items():
+        title = f"Test accuracy against τ {at_noise(*noise)}"
         title += " (mean ± sd over the splits)"
         title += ", literal protocol" if config.protocol == "literal" else ""
-        figure = draw(
-            chosen[chosen.noise == level], along[along.noise == level], title, config.labels
-        )
+        figure = draw(under(chosen, *noise), under(along, *noise), title, config.labels)
         style.save(figure, name, files)
 
 

@@ -6,26 +6,28 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from epinsvm.metrics import METRICS, Confusion, Metric, fbeta
+from epinsvm.metrics import Confusion, Metric, metric_named
 from epinsvm.study.analysis.results import read_decisions, read_table, relative_gaps
 from epinsvm.study.config.settings import Config
 from epinsvm.study.jobs.products import TABLE_NUMBERS, score_tables
-from epinsvm.study.labels import KERNELS, dataset_label, noise_label
+from epinsvm.study.labels import KERNELS, dataset_label, in_prose, kind_label, noise_label
 from epinsvm.study.reporting.tables.markup import Cell, Column, Table
 
 _CHOICE = {
     "cv": "Parameters are chosen by cross-validation on the training rows.",
     "test": "Test-tuned: parameters are chosen on the test rows, so the scores are optimistic.",
 }
+_ROW = ["dataset", "noise", "noise_kind"]
 _ONE_CLASS = "†"
 _LITERAL = "Literal protocol: all rows were scaled and made noisy before the split."
 
 
 def run(runs: Path, decisions: Path, files: list[Path], config: Config) -> None:
-    table, known = read_table(runs), METRICS | {"fbeta": fbeta(config.fbeta)}
+    table = read_table(runs)
+    keys = config.metrics if config.scoring in config.metrics else [config.scoring, *config.metrics]
     metrics = {
-        name: known[name]
-        for key in config.metrics
+        name: metric_named(name, config.fbeta)
+        for key in keys
         for name in (Confusion._fields if key == "confusion" else [key])
     }
     decided = read_decisions(decisions)
@@ -40,11 +42,14 @@ def run(runs: Path, decisions: Path, files: list[Path], config: Config) -> None:
 
 def _caption(runs: pd.DataFrame, kernel: str, selection: str, config: Config) -> str:
     spread = f"mean ± sd over {config.repeats} splits" if config.repeats > 1 else "one split"
+    kinds = " or ".join(map(kind_label, config.noise_kind))
     sentences = [
         f"Table {TABLE_NUMBERS[kernel]}. Test scores with the {KERNELS[kernel]} kernel",
-        f"under {config.noise_kind} noise: {spread}, the best in bold.",
+        f"under {kinds} noise: {spread}, the best in bold.",
         _CHOICE[selection],
     ]
+    if config.scoring != "accuracy":
+        sentences.append(f"They are chosen by {in_prose(config.tuned_by.label)}.")
     if config.protocol == "literal":
         sentences.append(_LITERAL)
     if not (large := runs[runs.solver == "auto"]).empty:
@@ -69,7 +74,7 @@ def score_table(
     caption: str, runs: pd.DataFrame, metrics: dict[str, Metric], labels: dict[str, str]
 ) -> Table:
     cells = runs.assign(one_class=runs.classes_predicted == 1).groupby(
-        ["dataset", "noise", "model", "selection"], sort=False
+        [*_ROW, "model", "selection"], sort=False
     )
     summary = cells[list(metrics)].agg(["mean", "std"]).round(12)
     summary.columns = [
@@ -80,13 +85,14 @@ def score_table(
     for metric in metrics.values():
         label = f"{metric.label} (%)" if metric.percent else metric.label
         columns += [Column(labels[model], label, "r") for model in runs.model.unique()]
+    name_kinds = summary[summary.noise > 0].noise_kind.nunique() > 1
     rows = [
         [
             Cell(dataset_label(dataset)),
-            Cell(noise_label(noise)),
+            Cell(noise_label(noise) + (f" {kind_label(kind)}" if name_kinds and noise else "")),
             *(cell for each in metrics.items() for cell in _cells(models, *each)),
         ]
-        for (dataset, noise), models in summary.groupby(["dataset", "noise"], sort=False)
+        for (dataset, noise, kind), models in summary.groupby(_ROW, sort=False)
     ]
     return Table(
         caption, columns, rows, summary.astype(object).where(summary.notna(), "").to_dict("records")
