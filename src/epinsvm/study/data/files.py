@@ -11,7 +11,7 @@ from typing import NamedTuple
 import openpyxl
 
 from epinsvm.study.data.dataset import check_size
-from epinsvm.study.data.numbers import plain
+from epinsvm.study.data.readers.cells import plain
 from epinsvm.study.errors import StudyError
 
 _SEPARATORS = (",", ";", "\t", "|", " ")

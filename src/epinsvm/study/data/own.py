@@ -13,7 +13,7 @@ import numpy as np
 from epinsvm.arrays import Floats, Mask
 from epinsvm.study.data import files
 from epinsvm.study.data.dataset import Dataset, check_size
-from epinsvm.study.data.numbers import marks_proved, parse, plain
+from epinsvm.study.data.readers.cells import marks_proved, parse, plain
 from epinsvm.study.errors import StudyError
 
 _MISSING = {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "<na>", "?"}
