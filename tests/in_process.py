@@ -9,6 +9,7 @@ from epinsvm.study.analysis.results import read_table
 from epinsvm.study.config.load import resolve
 from epinsvm.study.data import check, get
 from epinsvm.study.data.prepare import Cell
+from epinsvm.study.data.source import Source
 from epinsvm.study.fitting import fit
 from epinsvm.study.fitting.contest import Contest
 from epinsvm.study.jobs.fits import matches
@@ -18,6 +19,10 @@ from epinsvm.study.jobs.plan import DATA, Plan
 def cell(**changes):
     settings = {"dataset": "sonar", "noise": 0, "noise_kind": "label", "protocol": "strict"}
     return Cell(**settings | {"repeat": 0, "test_size": 0.2, "folds": 3, "seed": 0} | changes)
+
+
+def read_file(path, **options):
+    return get.load(Source(name="mine", source="file", path=str(path), **options))
 
 
 def planned(config):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from epinsvm.study.config.datasets import MAX_FILE_BYTES
 from epinsvm.study.config.load import resolve
+from epinsvm.study.data.dataset import MAX_FILE_BYTES
 from epinsvm.study.errors import StudyError
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -24,7 +24,6 @@ dependencies:
       - cycler==0.12.1
       - docutils==0.22.4
       - dpath==2.2.0
-      - et-xmlfile==2.0.0
       - fastjsonschema==2.22.3
       - fonttools==4.69.1
       - formulaic==1.2.2
@@ -42,6 +41,7 @@ dependencies:
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
       - kiwisolver==1.5.1
+      - liac-arff==2.5.0
       - llvmlite==0.50.0
       - markupsafe==3.0.4
       - matplotlib==3.11.2
@@ -50,7 +50,6 @@ dependencies:
       - numba==0.68.1
       - numpy==2.4.6 ; python_full_version < '3.12'
       - numpy==2.5.5 ; python_full_version >= '3.12'
-      - openpyxl==3.1.5
       - osqp==1.1.3
       - packaging==25.0
       - pandas==3.1.2
@@ -65,6 +64,7 @@ dependencies:
       - pydantic-core==2.50.5
       - pyparsing==3.3.4
       - pyreadline3==3.6.1 ; sys_platform == 'win32'
+      - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - qdldl==0.1.9.post1

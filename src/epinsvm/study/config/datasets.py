@@ -18,10 +18,9 @@ from epinsvm.study.config.fields import (
     whole,
 )
 from epinsvm.study.data.catalogue import CATALOGUE
+from epinsvm.study.data.dataset import MAX_FILE_BYTES
 from epinsvm.study.data.source import Source
 from epinsvm.study.errors import StudyError
-
-MAX_FILE_BYTES = 256 * 2**20
 
 
 def _encoding(name: str) -> str:
@@ -42,7 +41,10 @@ class _Entry(Section):
     path: Place | None = None
     uci_id: Annotated[int, whole(1, 1_000_000)] | None = None
     target: Text | None = None
-    positive: Text | None = None
+    header: bool | None = None
+    positive: Columns = []
+    group: Text | None = None
+    keep: Columns = []
     drop: Columns = []
     categorical: Columns = []
     sheet: Text | None = None

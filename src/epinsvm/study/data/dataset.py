@@ -73,10 +73,17 @@ class Dataset:
         return {name: getattr(self, name) for name in _FITTED if getattr(self, name) is not None}
 
 
+def check_bytes(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise StudyError(
+            f"the content is past the limit of {MAX_FILE_BYTES >> 20} MB. Use a part of its rows."
+        )
+
+
 def check_size(rows: int, columns: int) -> None:
     if rows > MAX_ROWS or rows * columns > MAX_VALUES:
         raise StudyError(
             f"{rows:,} or more rows of {columns:,} columns are past the study's limit of "
             f"{MAX_ROWS:,} rows and {MAX_VALUES:,} values. "
-            "Use a sample, or the estimators, which have no such limit."
+            "Use a part of the file, or the estimators, which have no such limit."
         )

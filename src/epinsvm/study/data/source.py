@@ -5,24 +5,20 @@ from typing import Literal
 
 from epinsvm.study.bundle import DATA
 from epinsvm.study.data.catalogue import CATALOGUE
-from epinsvm.study.records import Record
+from epinsvm.study.data.readers.options import Options
 
 DOWNLOADS = Path("data/downloads")
 
 
-class Source(Record):
+class Source(Options):
     name: str
     source: Literal["bundled", "uci", "folder", "file"]
     folder: str | None = None
     path: str | None = None
+    test_path: str | None = None
     uci_id: int | None = None
-    target: str | None = None
-    positive: str | None = None
-    drop: list[str] = []
-    categorical: list[str] = []
-    sheet: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
+    max_rows: int | None = None
+    sample_seed: int = 0  # The study's seed, where there is a sample.
 
     @property
     def files(self) -> list[Path]:
@@ -30,7 +26,10 @@ class Source(Record):
         if self.folder:
             return [Path(self.folder, file) for file in CATALOGUE[self.name].files]
         if self.path:
-            return [Path(self.path)]
+            return [Path(path) for path in (self.path, self.test_path) if path]
         if self.uci_id:
             return [DOWNLOADS / f"uci-{self.uci_id}.csv"]
-        return [(DATA if self.source == "bundled" else DOWNLOADS) / f"{self.name}.csv"]
+        if self.source == "uci":
+            return [DOWNLOADS / f"{self.name}.csv"]
+        packed = DATA / f"{self.name}.csv.gz"
+        return [packed if packed.exists() else DATA / f"{self.name}.csv"]

@@ -16,6 +16,7 @@ _PACKAGE_PARENT = Path(__file__).resolve().parents[3]
 # What an import stands for, where that is not just the distribution of the same name.
 _DISTRIBUTIONS = {
     "sklearn": ("scikit-learn",),
+    "arff": ("liac-arff",),
     "yaml": ("pyyaml",),
     "cvxpy": ("cvxpy", "clarabel", "piqp"),
 }

@@ -1,0 +1,110 @@
+"""Workbooks: .xlsx, .xlsm, .xls and .ods."""
+
+import re
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook
+
+from epinsvm.study.data import dataset
+from epinsvm.study.data.readers import layout
+from epinsvm.study.data.readers.cells import plain, spell
+from epinsvm.study.data.readers.layout import Row
+from epinsvm.study.data.readers.options import Options
+from epinsvm.study.data.readers.table import Column, Table, listed
+from epinsvm.study.errors import StudyError
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*><(?!/)')
+
+
+def read(path: Path, options: Options) -> Table:
+    try:
+        _check_size(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            grid = _grid(book, options)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise StudyError(
+            f"the file is not a readable workbook ({error}). Save it as .xlsx or as CSV."
+        ) from error
+    found = layout.find_layout(list(map(_text, grid[: layout.TOP_ROWS])), options)
+    dataset.check_size(len(grid) - found.start, len(found.names) - 1)
+    row_numbers = [number for number, _ in layout.body(map(_text, grid), found)]
+    if not row_numbers:
+        raise StudyError("there are no rows of data.")
+    rows = [grid[number - 1] for number in row_numbers]
+    columns = [_column([row[place] for row in rows]) for place in range(len(found.names))]
+    notes = list(found.notes)
+    return Table(
+        found.names, columns, np.array(row_numbers), found.target, found.unnamed, notes=notes
+    )
+
+
+def _check_size(path: Path) -> None:
+    """calamine unpacks all, and allots memory to the whole rectangle around a sheet's values."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        dataset.check_bytes(sum(part.file_size for part in archive.infolist()))
+        for name in (name for name in archive.namelist() if "worksheets/" in name):
+            rows, last, piece = 0, b"A", b""
+            with archive.open(name) as sheet:
+                while more := sheet.read(2**22):
+                    piece = piece[-200:] + more
+                    if cells := _FILLED_CELL.findall(piece):
+                        letters = {last, *(letter for letter, _ in cells)}
+                        last = max(letters, key=lambda each: (len(each), each))
+                        rows = max(rows, int(cells[-1][1]))
+                        _check_rectangle(last, rows)
+
+
+def _check_rectangle(last: bytes, rows: int) -> None:
+    columns = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(last)))
+    try:
+        dataset.check_size(rows - 1, columns - 1)
+    except StudyError as error:
+        raise StudyError(f"a sheet has values as far as column {last.decode()}: {error}") from error
+
+
+def _grid(book: Any, options: Options) -> list[list[Any]]:
+    """The cells of the one sheet that can hold the data."""
+    titles = [t for t in book.sheet_names if plain(t) == plain(options.sheet or t)]
+    if not titles:
+        raise StudyError(
+            f"there is no sheet {options.sheet!r}. The sheets are: {listed(book.sheet_names)}."
+        )
+    target, grids, others = options.target or "", {}, list[Row]()
+    for title in titles:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        grid = sheet.to_python(skip_empty_area=False)
+        top = list(map(_text, grid[: layout.TOP_ROWS]))
+        others += top
+        if layout.by_name(options):
+            holds_data = layout.naming_row(top, target) is not None
+        else:
+            holds_data = any(layout.filled(row) > 1 for row in top)
+        if holds_data:
+            grids[title] = grid
+    if not grids:
+        raise layout.no_such_column(target, others)
+    if len(grids) > 1:
+        raise StudyError(
+            f"several sheets have a column {target!r}: {listed(list(grids))}. "
+            "Add sheet: with one of them."
+        )
+    return list(grids.popitem()[1])
+
+
+def _is_number(cell: Any) -> bool:
+    return type(cell) in (int, float)  # Not a truth value.
+
+
+def _text(row: list[Any]) -> Row:
+    return [spell(float(cell)) if _is_number(cell) else str(cell) for cell in row]
+
+
+def _column(cells: list[Any]) -> Column:
+    texts = Column.of_texts([None if _is_number(cell) else str(cell) for cell in cells])
+    return texts._replace(numbers=np.array([c if _is_number(c) else np.nan for c in cells], float))
