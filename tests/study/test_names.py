@@ -4,6 +4,7 @@ import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from commands import ROOT, TINY
 from in_process import planned
@@ -40,6 +41,7 @@ def before(folder):
         {"noise_levels": [0.1]},
         {"kernels": ["rbf"]},
         {"datasets": [OWN | {"positive": 1}]},
+        {"datasets": [OWN | {"max_rows": 100}]},
         {"datasets": [OWN | {"drop": ["x1"]}]},
         {"datasets": [OWN | {"categorical": ["x1"]}]},
     ],
@@ -64,6 +66,7 @@ def test_beta_refits_only_where_it_tunes():
         {"metrics": ["roc_auc"], "fbeta": 3},
         {"noise_kind": ["outlier", "boundary"]},
         {"noise_levels": ["0.0"], "uci_timeout": 5},
+        {"datasets": [OWN | {"max_rows": 1000, "keep": "x1"}]},
         {"models": ["EPIN", "svm"]},
         {"grid": TINY["grid"] | {"gamma": [3], "delta": [1]}},
     ],
@@ -95,6 +98,33 @@ def test_the_values_of_a_file_count_and_not_its_bytes(before):
     assert names() == before
     path.write_text(path.read_text() + "1;" * 22 + "1\n")
     assert not names() & before
+
+
+def test_groups_count_and_the_names_of_classes_do_not(before):
+    rows = pd.read_csv(OWN["path"])
+    rows.replace({"positive": {0: "ill", 1: "well"}}).to_csv(OWN["path"], index=False)
+    assert names() == before
+    found = []
+    for size in (2, 3):
+        rows.assign(patient=rows.index // size).to_csv(OWN["path"], index=False)
+        found.append(names(datasets=[OWN | {"group": "patient"}]))
+    assert len(before.union(*found)) == 3 * len(before)
+
+
+def test_a_test_file_counts_and_then_test_size_does_not():
+    rows, given = pd.read_csv(OWN["path"]).sample(frac=1, random_state=0), OWN | {"test_path": "t"}
+    found = []
+    for cut, end in [(200, 267), (200, 266), (201, 267)]:
+        rows[:cut].to_csv(OWN["path"], index=False)
+        rows[cut:end].to_csv("t", index=False)
+        found.append(names(datasets=[given]))
+    assert len(set.union(*found)) == 6 and names(datasets=[given], test_size=0.5) == found[-1]
+
+
+def test_the_seed_names_a_reading_only_through_its_sample():
+    for entry, differs in [(OWN, False), (OWN | {"max_rows": 100}, True)]:
+        first, second = (planned(CONFIG | {"datasets": [entry], "seed": n}) for n in (0, 1))
+        assert (first.readings.keys() != second.readings.keys()) == differs
 
 
 @contextmanager

@@ -17,59 +17,62 @@ from epinsvm.study.config.fields import (
     refusal,
     whole,
 )
-from epinsvm.study.data.catalogue import CATALOGUE
-from epinsvm.study.data.dataset import MAX_FILE_BYTES
+from epinsvm.study.config.patterns import is_pattern, matching_files, short_name
+from epinsvm.study.data.catalogue import CATALOGUE, SUITES
+from epinsvm.study.data.dataset import MAX_FILE_BYTES, MAX_ROWS
 from epinsvm.study.data.source import Source
 from epinsvm.study.errors import StudyError
 
 
 def _encoding(name: str) -> str:
     try:
+        "".encode(name)  # Refuses codecs that are no encodings of text, such as hex.
         return codecs.lookup(name).name
-    except LookupError:
+    except (LookupError, ValueError):
         raise refusal(name, "an encoding such as utf-8, cp1252, gb18030 or utf-16") from None
 
 
-Columns = Annotated[list[Text], listing(None)]
+Words = Annotated[list[Text], listing(None)]
 Place = Annotated[Text, AfterValidator(lambda path: str(Path(path).expanduser()))]
+_Key = Annotated[str, choice([*CATALOGUE, *SUITES])]
+_OF_DOWNLOADS = ["name", "uci_id", "positive", "group", "drop", "keep", "categorical", "max_rows"]
 
 
 class _Entry(Section):
-    """A data set that the catalogue lacks."""
+    """A user's files, a set of UCI's, or a sample of the catalogue's sets."""
 
-    name: Name
+    name: Name | None = None
     path: Place | None = None
+    test_path: Place | None = None
     uci_id: Annotated[int, whole(1, 1_000_000)] | None = None
     target: Text | None = None
     header: bool | None = None
-    positive: Columns = []
+    positive: Words = []
     group: Text | None = None
-    keep: Columns = []
-    drop: Columns = []
-    categorical: Columns = []
+    drop: Words = []
+    keep: Words = []
+    categorical: Words = []
+    max_rows: Annotated[int, whole(10, MAX_ROWS)] | None = None
     sheet: Text | None = None
     decimal: Annotated[str, choice([".", ","])] | None = None
     encoding: Annotated[Text, AfterValidator(_encoding)] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        given = self.model_dump(exclude_defaults=True)
-        if self.name.casefold() in CATALOGUE:
+        given, who = self.model_dump(exclude_defaults=True), repr(self.name or self.path)
+        if self.path and self.uci_id:
+            raise ValueError(f"{who} needs either path or uci_id.")
+        if self.uci_id:
+            known_keys(given, _OF_DOWNLOADS, ["name"])
+        elif not self.path:
+            if not self.name or set(given) - {"name", "max_rows"}:
+                raise ValueError(
+                    f"{given} needs path or uci_id. A catalogue set takes only name and max_rows."
+                )
+        elif not self.target and self.path.lower().endswith((".csv", ".tsv", ".xlsx")):
             raise ValueError(
-                f"{self.name!r} is the name of a catalogue set. "
-                "List it by name alone, or choose another."
-            )
-        if (self.path is None) == (self.uci_id is None):
-            raise ValueError(f"{self.name!r} needs either path or uci_id.")
-        if self.path is None:
-            known_keys(given, ["name", "uci_id", "positive", "drop", "categorical"])
-        elif self.target is None and (
-            set(given) - {"name", "path", "positive"}
-            or self.path.lower().endswith((".csv", ".tsv", ".xlsx"))
-        ):
-            raise ValueError(
-                f"{self.name!r} needs target, the name of its label column. "
-                "Only a LIBSVM file has none."
+                f"{who} needs target: the name of its label column or, with header: false, "
+                "first, last or its number."
             )
         return self
 
@@ -83,12 +86,31 @@ def resolve_origin(origin: str) -> str:
     return str(Path(origin).expanduser())
 
 
-def resolve_dataset(entry: Any, origin: str) -> Source:
-    if isinstance(entry, dict):
-        own = checked("datasets", _Entry, entry)
-        source = Source(**own.model_dump(), source="file" if own.path else "uci")
+def resolve_datasets(entry: Any, origin: str, seed: int) -> list[Source]:
+    """The data sets that one entry stands for."""
+    if not isinstance(entry, dict):
+        entry = {"name": checked("datasets", _Key, entry)}
+    typed = checked("datasets", _Entry, entry)
+    if typed.path:
+        sources = _from_files(typed, typed.path)
+    elif typed.uci_id:
+        sources = [Source(**typed.model_dump(), source="uci")]
     else:
-        source = _from_catalogue(checked("datasets", _Key, entry), origin)
+        key = checked("datasets", _Key, typed.name)
+        sources = [_from_catalogue(name, origin) for name in SUITES.get(key, [key])]
+    for source in sources:
+        _check_files(source)
+    sample = {"max_rows": typed.max_rows, "sample_seed": seed} if typed.max_rows else {}
+    return [source.model_copy(update=sample) for source in sources]
+
+
+def resolve_dataset(entry: Any, origin: str) -> Source:
+    """For an entry that stands for one data set."""
+    (source,) = resolve_datasets(entry, origin, seed=0)
+    return source
+
+
+def _check_files(source: Source) -> None:
     for path in source.files if source.source != "uci" else []:
         if not path.is_file():
             raise StudyError(
@@ -97,18 +119,37 @@ def resolve_dataset(entry: Any, origin: str) -> Source:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise StudyError(
                 f"datasets: {path} is past the limit of {MAX_FILE_BYTES >> 20} MB. "
-                "Use a sample of its rows."
+                "Use a part of its rows."
             )
-    return source
+    if source.test_path and Path.samefile(*source.files):
+        raise StudyError(f"datasets: {source.name!r} has one file as both path and test_path.")
 
 
-_Key = Annotated[str, choice(CATALOGUE)]
+def _from_files(entry: _Entry, path: str) -> list[Source]:
+    if not is_pattern(path):
+        files = {entry.name or short_name(path): (path, entry.test_path)}
+    else:
+        found = matching_files(path, entry.test_path)
+        files = {f"{entry.name or ''} {name}".strip(): pair for name, pair in found.items()}
+    shared = entry.model_dump(exclude={"name", "path", "test_path"})
+    return [
+        Source(
+            name=checked("datasets.name", Name, name),
+            source="file",
+            path=train,
+            test_path=test,
+            **shared,
+        )
+        for name, (train, test) in files.items()
+    ]
 
 
 def _from_catalogue(name: str, origin: str) -> Source:
+    bundled = Source(name=name, source="bundled")
+    if not CATALOGUE[name].files:  # Its copy is a package's, which no original would match.
+        return bundled
     if origin not in ("bundled", "uci"):
         return Source(name=name, source="folder", folder=origin)
-    bundled = Source(name=name, source="bundled")
     if origin == "bundled" and bundled.files[0].exists():
         return bundled
     return Source(name=name, source="uci")

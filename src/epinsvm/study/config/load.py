@@ -8,7 +8,7 @@ import yaml
 from pydantic import AfterValidator
 
 from epinsvm.study.bundle import ROOT
-from epinsvm.study.config.datasets import resolve_dataset, resolve_origin
+from epinsvm.study.config.datasets import resolve_datasets, resolve_origin
 from epinsvm.study.config.fields import Positive, checked, known_keys, listing, refusal
 from epinsvm.study.config.models import BUILT_IN, resolve_model
 from epinsvm.study.config.settings import Config, Typed
@@ -29,8 +29,9 @@ def resolve(overrides: Mapping[str, Any]) -> Config:
         given = {**given, **layer, "grid": grid}
     typed = checked("", Typed, given)
     grid, origin = _grid(typed.grid), resolve_origin(typed.source)
+    sources = [s for entry in typed.datasets for s in resolve_datasets(entry, origin, typed.seed)]
     entries = {
-        "datasets": _distinct("datasets", [resolve_dataset(e, origin) for e in typed.datasets]),
+        "datasets": _distinct("datasets", sources),
         "models": _distinct("models", [resolve_model(entry, grid) for entry in typed.models]),
     }
     return Config.model_validate(typed.model_dump() | entries | {"grid": grid, "source": origin})

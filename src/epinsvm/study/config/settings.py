@@ -16,7 +16,6 @@ from epinsvm.study.config.fields import (
     whole,
 )
 from epinsvm.study.config.models import BUILT_IN, Model
-from epinsvm.study.data.catalogue import CATALOGUE
 from epinsvm.study.data.noise import NO_NOISE, NOISES
 from epinsvm.study.data.source import Source
 from epinsvm.study.labels import KERNELS
@@ -56,7 +55,7 @@ class Typed(_Shared):
     """The settings before their entries are looked up."""
 
     grid: Any
-    datasets: Annotated[list[Any], listing(", ".join(CATALOGUE))]
+    datasets: Annotated[list[Any], listing("files, or names such as wdbc and suite")]
     models: Annotated[list[Any], listing(", ".join(BUILT_IN))]
 
 

@@ -26,3 +26,4 @@ CATALOGUE = {
     path.stem: Description(**tomllib.loads(path.read_text(encoding="utf-8")))
     for path in sorted(DATA.glob("*.toml"))
 }
+SUITES = {"suite": list(CATALOGUE)}
