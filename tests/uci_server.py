@@ -18,10 +18,9 @@ OTHER_ID = 267
 def shuffled_rows(name):
     """A bundled set as rows of text in another order: the features, then the label."""
     dataset = catalogue_set(name)
-    negative = {"haberman": "1", "wdbc": "B", "sonar": "R", "ionosphere": "b"}.get(name, "0")
     rows = [
-        [*(f"{value:.12g}" for value in row), CATALOGUE[name].positive if positive else negative]
-        for row, positive in zip(dataset.X, dataset.positive, strict=True)
+        [*(f"{value:.12g}" for value in row), CATALOGUE[name].classes[code]]
+        for row, code in zip(dataset.X, dataset.y, strict=True)
     ]
     return [rows[n] for n in np.random.RandomState(0).permutation(len(rows))]
 

@@ -85,6 +85,17 @@ def test_a_file_past_the_limit_is_refused_unread(folder):
         resolve({"datasets": [{"name": "big", "path": "big.csv", "target": "y"}]})
 
 
+def test_a_suites_name_stands_for_its_sets():
+    config = {"datasets": [{"name": "Suite-Binary", "max_rows": 600}, "suite-multiclass", "iris"]}
+    sources = resolve(config | {"source": "uci"}).datasets
+    assert {(each.name, each.source, each.max_rows) for each in sources} > {
+        ("magic", "uci", 600),
+        ("musk", "bundled", 600),
+        ("iris", "bundled", None),
+    }
+    assert len(sources) == len(resolve({"datasets": "suite"}).datasets)
+
+
 def test_sets_that_are_not_bundled_are_downloaded():
     assert [each.source for each in resolve({"datasets": ["wdbc", "cloud"]}).datasets] == [
         "bundled",

@@ -1,15 +1,19 @@
 """The catalogue from each source. The real ucimlrepo client talks to a loopback server."""
 
+import re
+
 import numpy as np
 import pytest
+from in_process import planned
 from sklearn.datasets import load_breast_cancer
 from tenacity import wait_none
 from uci_server import OTHER_ID, original_files
 
 from epinsvm.study.bundle import ROOT
 from epinsvm.study.data import download, get, originals
-from epinsvm.study.data.catalogue import CATALOGUE
+from epinsvm.study.data.catalogue import CATALOGUE, SUITES
 from epinsvm.study.data.source import DOWNLOADS, Source
+from epinsvm.study.data.summary import Summaries
 from epinsvm.study.errors import StudyError
 
 BUNDLED = sorted(path.stem for path in (ROOT / "data" / "bundled").glob("*.csv"))
@@ -35,7 +39,21 @@ def test_every_source_gives_the_same_values(name, folder, uci):
     for source in [{"source": "bundled"}, {"source": "folder", "folder": "."}, {"source": "uci"}]:
         dataset = load({"name": name} | source, uci.address)
         assert dataset.digest == CATALOGUE[name].digest
-    assert CATALOGUE[name].doi in (ROOT / "data" / "bundled" / "README.md").read_text()
+
+
+def test_the_suite_is_whole_small_credited_and_can_be_split():
+    plan, bundled = planned({"datasets": "suite"}), ROOT / "data" / "bundled"
+    sets = Summaries.read(plan.checked).datasets
+    assert len({CATALOGUE[each.name].uci_id for each in sets}) >= 40
+    assert len({CATALOGUE[name].uci_id for name in SUITES["suite-binary"]}) >= 24
+    assert sum(path.stat().st_size for path in bundled.iterdir()) < 5e6
+    credits = (bundled / "README.md").read_text(encoding="utf-8")
+    for each in sets:
+        entry = CATALOGUE[each.name]
+        assert each.digest == entry.digest and not each.separating
+        (line,) = re.findall(rf"`{each.name}` \| {each.rows:,} × .*", credits)
+        assert f"| {entry.uci_id} | {entry.creators} |" in line and entry.doi in line
+    assert [each.name for each in sets if each.group_counts] == ["musk"]
 
 
 def test_bundled_data_match_their_definitions():

@@ -49,7 +49,7 @@ def _fetch(source: Source, server: str) -> str:
     key, entry = source.name, CATALOGUE[source.name]
     if entry.address is None:
         features, labels = _table(entry.uci_id, server)
-        positive = labels.astype(str).str.strip() == entry.positive
+        positive = labels.astype(str).str.strip() == entry.classes[1]
         return originals.to_copy(originals.verified(key, features.to_numpy(), positive))
     with urllib.request.urlopen(server + entry.address) as reply:
         body = reply.read()

@@ -87,7 +87,7 @@ def _read(source: Source) -> Dataset:
     try:
         if source.folder:
             return originals.from_originals(name, lambda each: (file.parent / each).read_bytes())
-        return originals.from_copy(name, file.read_text(encoding="utf-8"))
+        return originals.from_copy(name, file)
     except StudyError as error:
         cached = source.source == "uci"
         way_out = "Delete it to download it again" if cached else "Restore the original"

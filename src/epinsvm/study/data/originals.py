@@ -1,13 +1,16 @@
 """Catalogue sets from UCI's original files or our CSV copy, checked against their digests."""
 
+import gzip
 import io
-from collections.abc import Callable, Sequence
+import zlib
+from collections.abc import Callable
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from epinsvm.study.data.catalogue import CATALOGUE
+from epinsvm.study.data.catalogue import CATALOGUE, Description
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.errors import StudyError
 
@@ -27,64 +30,74 @@ def from_originals(key: str, read: Callable[[str], bytes]) -> Dataset:
         raise StudyError(f"its lines do not all have {entry.features + len(others)} values")
     table = np.array(rows)
     return verified(
-        key, np.delete(table, others, axis=1), table[:, entry.label_column] == entry.positive
+        key, np.delete(table, others, axis=1), table[:, entry.label_column] == entry.classes[1]
     )
 
 
-def from_copy(key: str, text: str) -> Dataset:
+def from_copy(key: str, path: Path) -> Dataset:
     """Read what `to_copy` wrote."""
-    rows = [line.split(",") for line in text.splitlines()[1:]]
-    return verified(key, [row[:-1] for row in rows], [row[-1] == "1" for row in rows])
+    content = path.read_bytes()
+    try:
+        text = (gzip.decompress(content) if path.suffix == ".gz" else content).decode()
+        table = np.array([line.split(",") for line in text.splitlines()[1:]], float, ndmin=2)
+        y, features = table[:, -1], table[:, :-1]
+    except (ValueError, IndexError, OSError, EOFError, zlib.error) as error:
+        raise StudyError(f"it is not a table of numbers ({error})") from error
+    if CATALOGUE[key].grouped_digest:
+        return verified(key, features[:, :-1], y, features[:, -1])
+    return verified(key, features, y)
 
 
 def to_copy(dataset: Dataset) -> str:
-    header = ",".join([*(f"x{n + 1}" for n in range(dataset.X.shape[1])), "positive"])
-    text = io.StringIO()
-    np.savetxt(
-        text,
-        np.column_stack([dataset.X, dataset.positive]),
-        "%.12g",
-        ",",
-        header=header,
-        comments="",
-    )
+    columns: dict[str, Any] = {f"x{n + 1}": column for n, column in enumerate(dataset.X.T)}
+    if dataset.groups is not None:
+        columns["group"] = dataset.groups
+    columns["positive" if dataset.n_classes == 2 else "class"] = dataset.y
+    text, table = io.StringIO(), np.column_stack(list(columns.values()))
+    np.savetxt(text, table, "%.12g", ",", header=",".join(columns), comments="")
     return text.getvalue()
 
 
-def verified(key: str, features: Any, positive: Sequence[bool] | Any) -> Dataset:
+def verified(key: str, features: Any, y: Any, groups: Any = None) -> Dataset:
     """The data set in its canonical form, if it is the one that the catalogue describes."""
     entry = CATALOGUE[key]
-    try:
-        # Twelve digits keep every value in the sources, and undo differences between parsers.
-        X = (
-            np.array(
-                [[float(f"{float(value):.12g}") for value in row] for row in features], ndmin=2
-            )
-            + 0.0
-        )
-    except ValueError as error:
-        raise StudyError(f"it is not a table of numbers ({error})") from error
-    positive = np.asarray(positive, bool)
-    found, expected = (*X.shape, int(positive.sum())), (entry.rows, entry.features, entry.positives)
-    if found != expected:
+    dataset = canonical(entry, features, y, groups)
+    counts = tuple(int((dataset.y == code).sum()) for code in range(len(entry.classes)))
+    if (dataset.X.shape, counts) != ((entry.rows, entry.features), entry.counts):
         raise StudyError(
-            "it has {} rows, {} features and {} positives, not {}, {} and {}".format(
-                *found, *expected
-            )
+            f"it has {len(dataset.X)} rows of {dataset.X.shape[1]} features in classes of "
+            f"{counts}, not {entry.rows} of {entry.features} in classes of {entry.counts}"
         )
-    order = np.lexsort([positive, *X.T[::-1]])
-    dataset = Dataset(
-        X[order],
-        positive[order].astype(np.intp),
-        np.zeros(entry.features, bool),
-        classes=["the rest", entry.positive],
-        columns=[f"column {place + 1}" for place in range(entry.features)],
-    )
     if dataset.digest != entry.digest:
         raise StudyError(
             f"its values have changed: digest {dataset.digest[:12]}, not {entry.digest[:12]}"
         )
+    if entry.grouped_digest not in (None, dataset.content):
+        raise StudyError("its groups have changed")
     return dataset
+
+
+def canonical(entry: Description, features: Any, y: Any, groups: Any) -> Dataset:
+    try:
+        # Twelve digits keep every value in the sources, and undo differences between parsers.
+        X = np.array([[float(f"{float(x):.12g}") for x in row] for row in features], ndmin=2) + 0.0
+    except ValueError as error:
+        raise StudyError(f"it is not a table of numbers ({error})") from error
+    if len(X) != len(y):
+        raise StudyError("it has no rows")
+    notes = [entry.differs] if entry.differs else []
+    if entry.categorical:
+        notes.append(f"one-hot encoded {len(entry.categorical)} of the features")
+    dataset = Dataset(
+        X,
+        np.asarray(y).astype(np.intp),
+        np.isin(np.arange(X.shape[1]), entry.categorical),
+        None if groups is None else np.asarray(groups).astype(np.intp),
+        classes=list(entry.classes),
+        columns=[f"column {place + 1}" for place in range(X.shape[1])],
+        notes=notes,
+    )
+    return dataset.take(np.lexsort([dataset.y, *X.T[::-1]]))
 
 
 def _is_cloud_row(row: list[str]) -> bool:
