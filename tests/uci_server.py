@@ -47,9 +47,11 @@ def _table(uci_id):
 class UciServer(ThreadingHTTPServer):
     """`faults` are used up in turn by the requests whose path contains `faulty_path`."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.address = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.address = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.faults, self.faulty_path, self.requests = [], "", []
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -69,13 +71,14 @@ class UciServer(ThreadingHTTPServer):
             return archive.getvalue()
         uci_id = int(path.rpartition("=")[2])
         rows = _table(uci_id)
-        names = ["id", *(f"column{n}" for n in range(len(rows[0])))]
+        names = ["id", "target", *(f"column{n}" for n in range(1, len(rows[0])))]
         if path.startswith("/api/dataset"):
             roles = ["ID", *["Feature"] * (len(names) - 2), "Target"]
             data = {
                 "uci_id": uci_id,
                 "name": "A data set",
-                "data_url": f"{self.address}/table?id={uci_id}",
+                # Absolute, as UCI's is, and of no use here: a client has to go to the mirror.
+                "data_url": f"https://localhost:{self.server_port}/table?id={uci_id}",
                 "variables": [{"name": n, "role": r} for n, r in zip(names, roles, strict=True)],
                 "additional_info": None,
                 "intro_paper": None,

@@ -1,13 +1,16 @@
 """The catalogue from each source. The real ucimlrepo client talks to a loopback server."""
 
 import re
+import shutil
+import ssl
+import subprocess
 
 import numpy as np
 import pytest
 from in_process import planned
 from sklearn.datasets import load_breast_cancer
 from tenacity import wait_none
-from uci_server import OTHER_ID, original_files
+from uci_server import OTHER_ID, UciServer, original_files
 
 from epinsvm.study.bundle import ROOT
 from epinsvm.study.data import download, get, originals
@@ -120,4 +123,23 @@ def test_the_cache_works_offline_and_is_checked(uci):
 def test_any_other_set_by_its_id(uci):
     dataset = load({"name": "other", "source": "uci", "uci_id": OTHER_ID}, uci.address)
     assert dataset.X.shape == (60, 2) and list(dataset.categorical) == [False, True]
+    assert dataset.columns[0] == "target (feature)" and list(dataset.X[:3, 0]) == [0, 1, 2]
     assert (dataset.classes[1], dataset.positive.sum()) == ("yes", 20)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs OpenSSL")
+@pytest.mark.parametrize("name", ["haberman", "monks1"])
+def test_a_bad_certificate_is_named_and_one_that_the_system_trusts_works(name, monkeypatch):
+    command = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=a"
+    )
+    command += " -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out own.pem"
+    subprocess.run(command.split(), check=True, capture_output=True)
+    tls, entry = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), {"name": name, "source": "uci"}
+    tls.load_cert_chain("own.pem", "key.pem")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with UciServer(tls) as server:
+        with pytest.raises(StudyError, match="certificate is not trusted"):
+            load(entry, server.address)
+        monkeypatch.setenv("SSL_CERT_FILE", "own.pem")
+        assert load(entry, server.address).digest == CATALOGUE[name].digest

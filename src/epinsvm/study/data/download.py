@@ -2,18 +2,25 @@
 
 import io
 import socket
+import ssl
 import urllib.request
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 from urllib.error import HTTPError
+from urllib.parse import urlsplit
 
+import certifi
 import ucimlrepo.fetch
 from tenacity import Retrying, stop_after_attempt, wait_exponential
 
 from epinsvm.study.data import originals
 from epinsvm.study.data.catalogue import CATALOGUE
+from epinsvm.study.data.readers.cells import plain
 from epinsvm.study.data.source import Source
 from epinsvm.study.errors import StudyError
 
@@ -26,7 +33,8 @@ def run(table: Path, source: Source, server: str, timeout: float) -> None:
     socket.setdefaulttimeout(timeout)  # ucimlrepo has no time-out of its own.
     retrying = Retrying(stop=stop_after_attempt(_ATTEMPTS), wait=_PAUSES, reraise=True)
     try:
-        text = retrying(_fetch, source, server)
+        with _requests_to(server):
+            text = retrying(_fetch, source, server)
     except Exception as error:  # ucimlrepo lets a dozen kinds of error escape.
         way_out = "download the file yourself and list it with path and target"
         if source.name in CATALOGUE:
@@ -41,10 +49,33 @@ def run(table: Path, source: Source, server: str, timeout: float) -> None:
     table.write_text(text, encoding="utf-8")
 
 
+@contextmanager
+def _requests_to(server: str) -> Iterator[None]:
+    """Send every request to this server, with one set of trusted certificates.
+
+    UCI's reply has the table's absolute address, which a mirror repeats. And ucimlrepo, which has
+    no options, trusts certifi for its first request and the system for its second.
+    """
+    trusted, usual = ssl.create_default_context(), urllib.request.urlopen
+    trusted.load_verify_locations(certifi.where())
+
+    def urlopen(request: str | urllib.request.Request, **_: object) -> Any:
+        address = request if isinstance(request, str) else request.full_url
+        if not address.startswith(f"{server}/"):
+            address = server + urlsplit(address)._replace(scheme="", netloc="").geturl()
+        return usual(address, context=trusted)
+
+    with patch.object(urllib.request, "urlopen", urlopen):
+        yield
+
+
 def _fetch(source: Source, server: str) -> str:
     """The set as CSV."""
     if source.uci_id:
         features, labels = _table(source.uci_id, server)
+        features = features.rename(
+            columns=lambda name: f"{name} (feature)" if plain(name) == "target" else name
+        )
         return str(features.assign(target=labels).to_csv(index=False))
     key, entry = source.name, CATALOGUE[source.name]
     if entry.address is None:
@@ -85,6 +116,8 @@ def _cause(error: BaseException, timeout: float) -> str:
     for link in chain:
         if isinstance(link, HTTPError):
             return f"the server answered {link.code} {link.reason}"
+        if isinstance(link, ssl.SSLCertVerificationError):
+            return f"the server's certificate is not trusted ({link.verify_message})"
         if isinstance(link, TimeoutError):
             return f"it timed out after {timeout:g} s of silence"
         if isinstance(link, HTTPException):
