@@ -97,6 +97,14 @@ def test_a_sample_is_seeded_stratified_and_spares_a_test_file():
     )
 
 
+def test_the_limit_on_encoded_values_applies_to_the_sample(monkeypatch):
+    monkeypatch.setattr("epinsvm.study.data.get.MAX_VALUES", 300)
+    table(60).assign(site=list("abcdef") * 10).to_csv("a.csv", index=False)
+    with pytest.raises(StudyError, match=r"60 rows of 9 columns .* max_rows"):
+        dataset_of({"path": "a.csv", "target": "y"})
+    assert len(dataset_of({"path": "a.csv", "target": "y", "max_rows": 30}).y) == 30
+
+
 def test_one_table_under_two_names_is_refused():
     table(60).to_csv("a.csv", index=False)
     table(60).replace({"yes": "a", "no": "b"})[::-1].to_csv("b.csv", index=False, sep=";")

@@ -142,6 +142,13 @@ def test_a_refusal_names_the_cause(name, content, options, message):
         read(name, content, **options)
 
 
+def test_a_mat_file_that_crashes_scipy_gets_a_message():
+    content = bytearray(mat(X=X, y=Y))
+    content[176] = 99  # The type of X's values.
+    with pytest.raises(StudyError, match=r"not a readable \.mat"):
+        read("a.mat", bytes(content))
+
+
 def test_a_limit_is_on_what_a_file_unpacks_to(monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 6000)
     files = {"a.xlsx": workbook(), "a.csv.gz": gzip.compress(f"a,b,c,y\n{PLAIN * 9}".encode())}

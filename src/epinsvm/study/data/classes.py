@@ -84,7 +84,8 @@ def _no_classes(table: Table, count: int, examples: list[str]) -> StudyError:
 
 def _check_classes(labels: _Labels, table: Table) -> None:
     count, fractions = len(labels.keys), any(n % 1 for n, text in labels.keys if not text)
-    if count > _MAX_CLASSES or (count > 10 and (fractions or 3 * count > labels.counts.sum())):
+    scattered = 3 * count > labels.counts.sum() or (count > 30 and labels.counts.min() == 1)
+    if count > _MAX_CLASSES or (count > 10 and (fractions or scattered)):
         raise _no_classes(table, count, labels.names)
     if count == 2:
         return

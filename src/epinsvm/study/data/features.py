@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from epinsvm.arrays import Floats
-from epinsvm.study.data.dataset import check_size
 from epinsvm.study.data.readers.cells import (
     MISSING,
     MISSING_NUMBER,
@@ -70,11 +69,9 @@ def features(table: Table, options: Options, apart: Collection[int]) -> Features
         raise StudyError(f"{len(faults)} columns are at fault:\n  {shown}")
     if faults or not values:
         raise StudyError(faults[0] if faults else "no feature column is left.")
-    X = np.column_stack(values)
-    check_size(len(X), len(names) - len(levels) + sum(map(len, levels.values())))
     notes += _note("dropped", [table.names[place] for place in sorted(dropped - {*apart})])
     notes += _note("one-hot encoded", [names[place] for place in levels])
-    return Features(X, names, levels, notes)
+    return Features(np.column_stack(values), names, levels, notes)
 
 
 def _note(done: str, names: list[str]) -> list[str]:
@@ -116,8 +113,8 @@ class _Cells:
         if unread[best].any():
             raise StudyError(
                 f"{self._cell(unread[best].argmax())} is not a number like the rest of its column. "
-                f"Correct it, leave it empty, or add categorical: [{self.name}] if the column "
-                "holds categories."
+                f"Correct it, leave it empty, add categorical: [{self.name}] if the column "
+                f"holds categories, or add drop: [{self.name}]."
             )
         if (doubtful := (readings[0] != readings[-1]) & (counts > 0)).any() and not np.any(unread):
             raise StudyError(

@@ -7,7 +7,7 @@ import numpy as np
 
 from epinsvm.arrays import Indices
 from epinsvm.study.data import leaks, originals
-from epinsvm.study.data.dataset import Dataset
+from epinsvm.study.data.dataset import MAX_VALUES, Dataset
 from epinsvm.study.data.source import Source
 from epinsvm.study.data.split import sampled, seed_for
 from epinsvm.study.data.summary import Summary
@@ -17,10 +17,10 @@ from epinsvm.study.errors import StudyError
 def run(arrays: Path, summary: Path, source: Source) -> None:
     try:
         whole = _read(source)
+        dataset = _finished(whole, source)
     except (StudyError, OSError) as error:
         where = f" ({source.path})" if source.path else ""
         raise StudyError(f"data set {source.name!r}{where}: {error}") from error
-    dataset = _finished(whole, source)
     dataset.save(arrays)
     _summary(dataset, whole, source).write(summary)
 
@@ -66,6 +66,12 @@ def _finished(dataset: Dataset, source: Source) -> Dataset:
         kept[~kept] = drawn = sampled(dataset.y[~kept], source.max_rows, random)
         dataset = dataset.take(kept)
         notes.append(f"sampled {drawn.sum():,} of {rows:,} rows")
+    width = dataset.X.shape[1] + sum(len(levels) - 1 for levels in dataset.levels.values())
+    if width * len(dataset.y) > MAX_VALUES:
+        raise StudyError(
+            f"with a column for each category, {len(dataset.y):,} rows of {width:,} columns are "
+            f"past the limit of {MAX_VALUES:,} values. Add max_rows, or drop some columns."
+        )
     if missing := int(np.isnan(dataset.X).sum()):
         notes.append(f"imputed {missing:,} missing value{'s' if missing > 1 else ''}")
     if dataset.groups is not None:

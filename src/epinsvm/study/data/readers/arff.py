@@ -74,7 +74,7 @@ def _header(file: TextFile) -> _Header:
             break
         if line.startswith("@"):
             declarations.append((number, line))
-        elif declarations and not line.startswith("%"):
+        elif declarations and not line.startswith(("%", "#")):
             first, begun = declarations[-1]
             if begun.count("{") > begun.count("}") or begun.endswith(","):  # A wrapped list.
                 declarations[-1] = first, f"{begun} {line}"

@@ -164,13 +164,13 @@ def _is_data(row: Row, top: list[Row]) -> bool:
         column = [plain(each[n]) for each in others if n < len(each)]
         distinct = set(column) - MISSING_NUMBER
         repeats = 2 * len(distinct) <= len(column)
-        if 2 * sum(map(is_number, distinct)) <= len(distinct):
-            like += cell in distinct
-            unlike += repeats and cell not in distinct
-        elif not is_number(cell):
-            unlike += 2
-        else:
+        numeric = sum(map(is_number, distinct)) / (len(distinct) or 1)
+        if is_number(cell) and numeric > 0.3:
             like += not counting or (n == judged[-1] and repeats and cell in distinct)
+        elif cell in distinct:
+            like += 1
+        else:
+            unlike += 2 if numeric > 0.7 else repeats
     return like > 0 and like >= unlike
 
 

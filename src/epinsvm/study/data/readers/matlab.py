@@ -1,11 +1,12 @@
 """MATLAB's .mat: one matrix, or a matrix of features and a vector of labels."""
 
 import math
-import warnings
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from joblib.externals.loky import get_reusable_executor
 from scipy import io, sparse
 
 from epinsvm.study.data.dataset import check_size
@@ -43,6 +44,8 @@ def read(path: Path, options: Options) -> Table:
     turned = vector is not None and rows != math.prod(shapes[vector])
     check_size(*((width, rows) if turned else (rows, width - (vector is None))))
     content = _call(io.loadmat, path, variable_names=[matrix, vector or matrix])
+    if not all(hasattr(content.get(name), "dtype") for name in (matrix, vector or matrix)):
+        raise StudyError("the file is not a readable .mat file: a variable is damaged.")
     X = _numbers(content[matrix], matrix)
     columns = list(map(Column.of_numbers, X if turned else X.T))
     names = numbered(len(columns))
@@ -53,9 +56,12 @@ def read(path: Path, options: Options) -> Table:
 
 
 def _call(reader: Any, path: Path, **options: Any) -> Any:
+    """In another process, since SciPy's reader can crash on a damaged file."""
     try:
-        with path.open("rb") as file, warnings.catch_warnings(action="error"):
-            return reader(file, **options)
+        worker = get_reusable_executor(max_workers=1)
+        return worker.submit(reader, str(path.resolve()), appendmat=False, **options).result()
+    except BrokenExecutor as error:
+        raise StudyError("the file is not a readable .mat file: it is damaged.") from error
     except NotImplementedError as error:
         raise StudyError("the file is of version 7.3. Save it with save(..., '-v7').") from error
     except Exception as error:  # A damaged file makes SciPy raise a dozen kinds of error.

@@ -5,9 +5,10 @@ import gzip
 import io
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from epinsvm.study.data import dataset
@@ -30,9 +31,16 @@ class TextFile:
     def __init__(self, path: Path, encoding: str | None) -> None:
         self.path, self.encoding = path, encoding or "utf-8"
         self._packing = path.suffix.lower()
+        self._unpacked: IO[str] | None = None
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
+        if self._unpacked:
+            with self._unpacked as text:
+                self._unpacked = None
+                text.seek(0)
+                yield text
+            return
         codec = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
         with self.path.open("rb") as self._raw:
             unpacked = _UNPACK.get(self._packing, lambda raw: raw)(self._raw)
@@ -55,16 +63,25 @@ class TextFile:
     def check_size(self, columns: int, skipped: int = 0) -> None:
         """Refuse a file past the limits without keeping it. `skipped` lines are no rows."""
         size = rows = lines = 0
-        with self.open() as text:
+        with self.open() as text, ExitStack() as unless_passed:
+            # bzip2 is so slow that the rest is estimated, and the text is kept for `open`.
+            slow = self._packing == ".bz2"
+            copy = (
+                unless_passed.enter_context(TemporaryFile("w+", encoding="utf-8")) if slow else None
+            )
             while piece := self._piece(text, 2**20):
                 parts = piece.split("\n")
                 size, lines = size + len(piece), lines + len(parts)
                 rows += sum(1 for line in parts if line.strip(BLANK))
                 scale = 1.0
-                if self._packing == ".bz2" and size > _TRUSTED_SAMPLE:  # Too slow to unpack whole.
+                if slow and size > _TRUSTED_SAMPLE:
                     scale = max(0.9 * self.path.stat().st_size / self._raw.tell(), 1)
                 dataset.check_bytes(int(scale * size))
                 dataset.check_size(max(int(scale * rows) - skipped, lines // 4), columns)
+                if copy:
+                    copy.write(piece)
+            unless_passed.pop_all()
+        self._unpacked = copy
 
     def _piece(self, text: IO[str], size: int) -> str:
         piece, rest = text.read(size), text.readline(_LONGEST_LINE)
