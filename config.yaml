@@ -1,8 +1,10 @@
 # The study's settings. Edit and run again: only what depends on the change is redone.
 
-# Bundled: monks1 monks2 monks3 spect sonar ionosphere haberman wdbc. Downloaded: cloud spambase magic.
+# Bundled sets by name, or all 45 of them: suite, suite-binary, suite-multiclass. cloud is downloaded.
+# A sample:         {name: suite, max_rows: 1000}
 # Another UCI set:  {name: banknote, uci_id: 267}
 # Your own file:    {name: trial, path: trial.csv, target: outcome, positive: sick, drop: [id]}
+# Many files:       {path: keel/*.dat}
 datasets: [monks1, monks2, monks3, spect, sonar, ionosphere, haberman, wdbc]
 source: bundled  # bundled, uci, or a folder with the original UCI files
 uci_server: https://archive.ics.uci.edu

@@ -24,7 +24,9 @@ def test_python_examples_run(page, capsys):
     assert len(capsys.readouterr().out.splitlines()) >= code.count("print(")
 
 
-@pytest.mark.parametrize("block", code_blocks("docs/configuration.md", "yaml"))
+@pytest.mark.parametrize(
+    "block", [*code_blocks("docs/configuration.md", "yaml"), *code_blocks("docs/data.md", "yaml")]
+)
 def test_config_examples_are_valid(block, folder):
     (folder / "trial.csv").touch()
     ((key, entries),) = yaml.safe_load(block).items()
