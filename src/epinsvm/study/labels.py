@@ -33,4 +33,4 @@ def in_prose(metric_label: str) -> str:
 def separation(columns: list[str]) -> str:
     more = f" and {len(columns) - 3} more" if len(columns) > 3 else ""
     alone = "alone separates" if len(columns) == 1 else "each alone separate"
-    return f"{', '.join(columns[:3])}{more} {alone} the classes"
+    return f"{', '.join(map(repr, columns[:3]))}{more} {alone} the classes"

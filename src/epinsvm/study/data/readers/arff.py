@@ -81,7 +81,7 @@ def _header(file: TextFile) -> _Header:
             elif line.strip(BLANK) and not begun.lower().startswith("@relation"):
                 raise StudyError(f"row {number} is no declaration, and no @data comes before it.")
     else:
-        raise StudyError("the file has no line @data.")
+        raise StudyError("there is no line @data in the file's first 2 MB.")
     for number, line in declarations:
         keyword, rest = [*line.split(None, 1), ""][:2]
         if keyword.lower() == "@attribute":

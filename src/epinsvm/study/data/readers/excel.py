@@ -2,12 +2,12 @@
 
 import re
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any
+from xml.parsers import expat
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineWorkbook
 
 from epinsvm.study.data import dataset
 from epinsvm.study.data.readers import layout
@@ -17,15 +17,17 @@ from epinsvm.study.data.readers.options import Options
 from epinsvm.study.data.readers.table import Column, Table, listed
 from epinsvm.study.errors import StudyError
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*><(?!/)')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,9})(\d{1,20})"[^>/]*><(?!/)')
 
 
 def read(path: Path, options: Options) -> Table:
     try:
-        _check_size(path)
+        _check_sheets(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             grid = _grid(book, options)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (StudyError, FileNotFoundError, PermissionError):
+        raise
+    except Exception as error:  # The archive, its XML and calamine each have several kinds.
         raise StudyError(
             f"the file is not a readable workbook ({error}). Save it as .xlsx or as CSV."
         ) from error
@@ -42,22 +44,28 @@ def read(path: Path, options: Options) -> Table:
     )
 
 
-def _check_size(path: Path) -> None:
-    """calamine unpacks all, and allots memory to the whole rectangle around a sheet's values."""
+def _check_sheets(path: Path) -> None:
+    """calamine allots memory to the whole rectangle around a sheet's values, and at broken XML
+    it stops without a word.
+    """
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
         dataset.check_bytes(sum(part.file_size for part in archive.infolist()))
-        for name in (name for name in archive.namelist() if "worksheets/" in name):
-            rows, last, piece = 0, b"A", b""
+        for name in (
+            name for name in archive.namelist() if re.search(r"worksheets/[^/]*\.xml$", name)
+        ):
+            rows, last, piece, xml = 0, b"A", b"", expat.ParserCreate()
             with archive.open(name) as sheet:
                 while more := sheet.read(2**22):
                     piece = piece[-200:] + more
                     if cells := _FILLED_CELL.findall(piece):
                         letters = {last, *(letter for letter, _ in cells)}
                         last = max(letters, key=lambda each: (len(each), each))
-                        rows = max(rows, int(cells[-1][1]))
+                        rows = max(rows, *map(int, {number for _, number in cells}))
                         _check_rectangle(last, rows)
+                    xml.Parse(more)
+            xml.Parse(b"", True)
 
 
 def _check_rectangle(last: bytes, rows: int) -> None:

@@ -17,6 +17,7 @@ from epinsvm.study.data.readers.table import Column, Table, places
 from epinsvm.study.errors import StudyError
 
 _BETWEEN = "\x1f"  # ASCII's unit separator.
+_SAMPLED_COLUMNS = 100
 _GAPS = {form(word) for word in MISSING_NUMBER for form in (str, str.upper, str.title)} | {"NaN"}
 
 
@@ -36,7 +37,11 @@ def parse_rows(
     words |= {place for place, name in enumerate(names) if name in nominal}
     maybe_numbers = [place for place in range(len(names)) if place not in words]
     dropped = places(options.drop, names, "drop")
-    seen = [{plain(row[n]) for _, row in top} for n in maybe_numbers if n not in dropped]
+    seen = [
+        {plain(row[n]) for _, row in top}
+        for n in maybe_numbers[:_SAMPLED_COLUMNS]
+        if n not in dropped
+    ]
     proved = set(options.decimal or "") or set().union(*map(marks_proved, seen))
     # Only where semicolons separate the cells, or commas occur in them, can 1.234 be a thousand.
     assumed = not proved and separator != ";" and not any("," in "".join(each) for each in seen)

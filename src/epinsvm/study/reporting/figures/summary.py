@@ -57,7 +57,7 @@ def _noise(runs: pd.DataFrame, config: Config) -> Figure:
             panel.plot(100 * means.index, means[model], markersize=4, **look[model])
         if len(means) == 1:
             panel.set_xticks(100 * means.index)
-        panel.set_xlabel(f"{kind_label(kind).capitalize()} noise (%)")
+        panel.set_xlabel(style.label(f"{kind_label(kind).capitalize()} noise (%)", 20))
     figure.supylabel(f"Mean test {in_prose(measure)} (%)")
     title = f"{measure} against noise, {SELECTIONS[config.selection]}"
     style.legend(figure, title, config.labels, models)
@@ -92,7 +92,7 @@ def _curves(
 ) -> Figure:
     datasets, models = runs.dataset.unique(), list(runs.model.unique())
     if (runs.classes > 2).any():
-        title += "; of many classes, the mean of each against the rest"
+        title += " (many classes: macro average)"
     figure, axes = style.panels([dataset_label(name) for name in datasets])
     look = style.looks(models)
     for panel, dataset in zip(axes, datasets, strict=True):

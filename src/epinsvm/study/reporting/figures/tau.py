@@ -31,7 +31,8 @@ def draw(runs: pd.DataFrame, curves: pd.DataFrame, title: str, labels: dict[str,
     for panel, dataset in zip(axes, datasets, strict=True):
         for kernel, rows in reference[reference.dataset == dataset].groupby("kernel"):
             panel.axhline(
-                100 * rows.accuracy.mean(),
+                100
+                * round(rows.accuracy.mean(), 12),  # As the curves are, or a flat one is magnified.
                 color="black",
                 linestyle=style.DASHES[kernel],
                 linewidth=0.8,

@@ -42,14 +42,18 @@ def run(runs: Path, decisions: Path, files: list[Path], config: Config) -> None:
 
 def _caption(runs: pd.DataFrame, kernel: str, selection: str, config: Config) -> str:
     spread = f"mean ± sd over {config.repeats} splits" if config.repeats > 1 else "one split"
-    kinds = " or ".join(map(kind_label, config.noise_kind))
+    kinds = (
+        f"{len(config.noise_kind)} kinds of"
+        if config.noise_kind[1:]
+        else kind_label(config.noise_kind[0])
+    )
     sentences = [
         f"Table {TABLE_NUMBERS[kernel]}. Test scores with the {KERNELS[kernel]} kernel",
         f"under {kinds} noise: {spread}, the best in bold.",
         _CHOICE[selection],
     ]
     if config.scoring != "accuracy":
-        sentences.append(f"They are chosen by {in_prose(config.tuned_by.label)}.")
+        sentences.append(f"The criterion is {in_prose(config.tuned_by.label)}.")
     if config.protocol == "literal":
         sentences.append(_LITERAL)
     if not (large := runs[runs.solver == "auto"]).empty:
