@@ -33,12 +33,20 @@ def study(tmp_path_factory):
         .assign(site=list("abc") * 30, Outcome=np.where(y > 0, LABEL, "well"))
     )
     table.to_csv(folder / "trial.csv", sep=";", decimal=",")
+    X, y = noisy(60, n_classes=3, class_sep=2)
+    three = pd.DataFrame(X).assign(code=y, patient=np.arange(60) // 2, label=y)
+    three.to_csv(folder / "three.data.gz", header=False, index=False)
     config = {
-        "datasets": [{"name": NAME, "path": "trial.csv", "target": "outcome", "positive": LABEL}],
+        "datasets": [
+            {"name": NAME, "path": "trial.csv", "target": "outcome", "positive": LABEL},
+            {"path": "*.gz", "header": False, "target": "last", "group": 7},
+        ],
         "kernels": ["rbf"],
         "models": [*(name for name in BUILT_IN if "epin" not in name), new_loss, rival],
         "noise_levels": [0.1],
-        "noise_kind": "feature",
+        "noise_kind": ["feature", "boundary"],
+        "scoring": "gmean",
+        "repeats": 1,
         "protocol": "literal",
         "grid": {"C": [1, 8], "gamma": [0.5], "tau": [0.5]},
         "metrics": [*(name for name in METRICS if name not in Confusion._fields), "confusion"],
@@ -60,6 +68,11 @@ def test_every_model_plays(study):
 
 def test_every_metric_is_in_the_table(study):
     table = pd.read_csv(study / "results/table4.csv")
+    three, table = table[table.dataset == "three"], table[table.dataset == NAME]
+    for name, metric in METRICS.items():
+        assert three[f"{name}_mean"].isna().all() == metric.two_classes
+    assert "they need two classes: MAE" in (study / "results/table4.md").read_text(encoding="utf-8")
+    assert list(table.noise_kind.unique()) == ["feature", "boundary"]
     assert all(np.isfinite(table[f"{name}_mean"]).all() for name in METRICS)
     assert table.accuracy_mean.to_numpy() == pytest.approx((table.tp_mean + table.tn_mean) / 18)
     assert table.roc_auc_mean.min() > 0.6
@@ -73,7 +86,10 @@ def test_outputs_that_need_what_the_run_lacks_are_left_out(study):
 def test_names_stay_text_and_table_1_says_what_was_done(study):
     page = html5lib.parse((study / "results/report.html").read_bytes(), namespaceHTMLElements=False)
     assert {NAME, LABEL} <= {cell.text for cell in page.iter("td")} and not list(page.iter("b"))
-    (row,) = pd.read_csv(study / "results/table1.csv").itertuples()
+    row, three = pd.read_csv(study / "results/table1.csv").itertuples()
+    assert three.preparation == "kept 30 groups whole; 'column 6' alone separates the classes"
+    finding = next(each.text for each in page.iter("p") if each.get("id") == "finding")
+    assert "mean G-mean" in finding and "In three, 'column 6' alone separates" in finding
     assert (row.dataset, row.positive) == (NAME, f"'{LABEL}")
     assert (
         row.preparation
