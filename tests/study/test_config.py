@@ -1,6 +1,9 @@
 """A config is coerced and checked before any job."""
 
+import sys
+
 import pytest
+from commands import call
 
 from epinsvm.study.config.load import resolve
 from epinsvm.study.data.dataset import MAX_FILE_BYTES
@@ -101,3 +104,9 @@ def test_sets_that_are_not_bundled_are_downloaded():
         "bundled",
         "uci",
     ]
+
+
+def test_planning_imports_no_heavy_library(folder):
+    code = "import epinsvm.study.jobs.plan, epinsvm.study.data.get, epinsvm.study.config.load as c"
+    code += "; import sys; c.resolve({}); print({'pandas', 'sklearn', 'scipy'} & set(sys.modules))"
+    assert call(sys.executable, "-c", code, folder=folder) == "set()\n"

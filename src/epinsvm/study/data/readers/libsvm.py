@@ -63,7 +63,7 @@ def _rows(file: TextFile, titles: int) -> Iterator[tuple[int, str]]:
     with file.open() as text:
         for number, line in enumerate(text, 1):
             if number > titles and (content := _content(line)):
-                yield number, " ".join(content.replace(",", " ").replace(";", " ").split())
+                yield number, content.replace(",", " ").replace(";", " ")
 
 
 def _width(line: str) -> int:
