@@ -221,6 +221,7 @@ def test_rows_without_a_label_are_left_out_and_counted(read):
 def test_many_classes_and_their_merging(read):
     content = text([[*row[:3], row[3] + "." * (n > 11)] for n, row in enumerate(ROWS)])
     assert read(content).classes == ["sick", "sick.", "well", "well."]
+    assert read(content).notes[0].startswith("the classes are 'well' (9), 'well.' (9)")
     merged = read(content, positive=["sick", "sick."])
     assert merged.digest == read(text()).digest and merged.classes == ["well, well.", "sick, sick."]
     numbers = text([[*row[:3], ["10", "9", "1.0", "1"][n % 4]] for n, row in enumerate(ROWS)])

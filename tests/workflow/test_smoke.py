@@ -43,7 +43,7 @@ def test_the_numbers(study):
     errors = runs.assign(errors=runs.fp + runs.fn).groupby(["selection", "model"]).errors.sum()
     assert errors["cv"].to_dict() == {"svm": 141, "pin": 141, "epin": 135, "epin-expm1": 141}
     assert (errors["test"] <= errors["cv"]).all()
-    row = "| Haberman | 0% | 72.58 ± 2.28 | 72.58 ± 2.28 | **75.00 ± 1.14** | 72.58 ± 2.28 |"
+    row = "| Haberman | 0% | 72.58 ± 2.28† | 72.58 ± 2.28† | 75.00 ± 1.14† | 72.58 ± 2.28† |"
     assert row in (study / "results/table3.md").read_text(encoding="utf-8")
     provenance = json.loads((study / "results/provenance.json").read_text(encoding="utf-8"))
     assert provenance["data"] == {"haberman": CATALOGUE["haberman"].digest}

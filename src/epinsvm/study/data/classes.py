@@ -46,7 +46,7 @@ def classes(table: Table, positive: Sequence[str]) -> Classes:
         return _two(labels, _wanted(labels, positive), [])
     _check_classes(labels, table)
     if len(labels.keys) > 2:
-        return Classes(labels.codes, labels.names, [])
+        return Classes(labels.codes, labels.names, [f"the classes are {labels.listing()}"])
     training = labels.codes if table.test is None else labels.codes[~table.test]
     first, second = (training == 0).sum(), (training == 1).sum()
     why = "the rarer class" if first != second else "the later of two equal classes"
