@@ -52,6 +52,7 @@ class Contest:
         tol = 1e-8 if training_rows <= _EXACT_ROWS else 1e-3
         for contestant in match.contestants:
             solving = {"solver": match.solver, "tol": tol, "cache_size": _CACHE_MB}
+            solving["break_ties"] = True  # So that predictions agree with decision values.
             estimator = base_estimator(contestant, **solving if contestant.margin else {})
             if estimator.get_params().get("random_state", 0) is None:
                 estimator.set_params(random_state=seed_for(cell.seed, cell.dataset))
