@@ -16,7 +16,7 @@ _BYTES_PER_ENTRY = 200  # Measured: cvxpy copies the quadratic form many times o
 _FINEST_TOL = 1e-6  # On a nearly singular K, a gap of 1e-13 can leave this KKT violation.
 _POLISH_WORK = 10**11
 _CLARABEL = {"solver": "CLARABEL", "tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "tol_feas": 1e-11}
-_PIQP = {"solver": "PIQP", "backend": "dense", "eps_abs": 1e-10, "eps_rel": 1e-12}
+_PIQP = {"solver": "PIQP", "eps_abs": 1e-10, "eps_rel": 1e-12}
 
 
 def memory_needed(n_rows: int, linear_entries: int | None) -> int:
@@ -44,8 +44,8 @@ class CvxpySolver:
 
     def solve(self, dual: Dual, start: Solution | None = None) -> Solution:
         """The optimum. An interior-point method has no use for a start."""
-        # PIQP factors a dense K four times as fast; Clarabel is the second opinion.
-        attempts = [_CLARABEL] if self.gram.features is not None else [_PIQP, _CLARABEL]
+        # PIQP is two to four times as fast; Clarabel is the second opinion.
+        attempts = [_PIQP | {"backend": "dense" if self.gram.features is None else "sparse"}, _CLARABEL]
         problem, beta = self.problem(dual)
         found = []
         for options in attempts:

@@ -225,7 +225,7 @@ class FastSolver:
     def _can_be_evaluated(self, solution: Solution) -> bool:
         """Whether float64 holds the sums of Kβ, whose terms may be far larger than the result."""
         terms = np.sqrt(row_norms(self._probe[1] * solution.beta, squared=True).max())
-        return bool(1e-15 * terms < max(self.tol / 100, 1e-8))
+        return bool(1e-15 * terms < max(self.tol / 1000, 1e-8))
 
     @cached_property
     def _probe(self) -> tuple[Indices, Floats]:

@@ -15,6 +15,7 @@ from epinsvm.solvers.vectors import add_rows, dot
 
 PIVOTS_PER_LOOK = 20
 _NARROWEST, _WIDEST = 40, 400  # Watched variables.
+_OVERHEAD = 40_000  # Of a screened pivot, in entries of K that could be read meanwhile.
 # Places in the array of scalars.
 _ON, _WATCHED, _MEMBERS, _WIDTH, _TOLERANCE = range(5)
 
@@ -58,7 +59,7 @@ def switch_on(
 ) -> None:
     """Watch the bound variables that will cross first, unless reading all of K is as fast."""
     n, f, width = len(side), len(free), int(screen.scalars[_WIDTH])
-    if min(f, n - f) * n < 1.5 * (width * (f + width) + 2 * f * n / PIVOTS_PER_LOOK) + 8 * n:
+    if min(f, n - f) * n < 1.5 * (width * (f + width) + 2 * f * n / PIVOTS_PER_LOOK) + _OVERHEAD:
         return
     distance, typical = screen.scratch, 1e-300
     for i in range(n):

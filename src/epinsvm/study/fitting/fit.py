@@ -1,6 +1,5 @@
 """The step that makes the fits of one job, apart from those that the store has already."""
 
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,6 @@ def run(arrays: Path, results: Path, fits: list[Fit]) -> None:
             split, match = prepare(dataset, fit.cell), fit.match.model_dump_json()
             if match not in contests:
                 contests[match] = Contest(fit.match, fit.cell, len(split.y_train))
-                gc.freeze()  # Thousands of candidates would slow every collection.
             result = contests[match].play(fit.cell, split)
         except StudyError as error:
             raise StudyError(f"{fit.cell}, {error}") from error

@@ -22,10 +22,9 @@ def run_step(
 ) -> None:
     store.watched.update(watched)
     store.check_watched()
-    gc.disable()  # Collecting during imports costs a fifth of the start-up, and frees nothing.
+    # Collecting as often as Python does costs a fifth of the start-up, and frees next to nothing.
+    gc.set_threshold(200_000, 100, 100)
     step = import_module(module)
-    gc.freeze()
-    gc.enable()
     with ExitStack() as stack:
 
         def drafts(paths: str | list[str]) -> Any:
@@ -44,6 +43,7 @@ def main() -> None:
         sys.exit(f"epinsvm: {error}")
     except Exception as error:
         sys.exit(f"epinsvm: {StudyError.unexpected(call['module'], error)}")
+    gc.freeze()  # Spares the interpreter a last collection of all that was imported.
 
 
 if __name__ == "__main__":
