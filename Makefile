@@ -22,8 +22,8 @@ lint: $(VENV)/.test
 	$(BIN)/mypy
 
 # DATA is a folder with UCI's original files. ONLY picks benchmarks by name.
-benchmark: $(VENV)/.benchmark
-	$(BIN)/python benchmarks/run.py $(ONLY) $(if $(DATA),--data "$(DATA)")
+benchmark: $(VENV)/.benchmark $(VENV)/.liquid
+	PYTHONPATH=$(abspath $(VENV))/old-setuptools $(BIN)/python benchmarks/run.py $(ONLY) $(if $(DATA),--data "$(DATA)")
 
 publish: reproduce
 	$(BIN)/python docs/publish.py
@@ -40,6 +40,12 @@ $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=...")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
+
+# liquidSVM is a peer only. It builds from source with an old setuptools, or is left out.
+$(VENV)/.liquid: | $(VENV)/.benchmark
+	$(BIN)/uv pip install --quiet --target $(VENV)/old-setuptools "setuptools<80"
+	-PYTHONPATH=$(abspath $(VENV))/old-setuptools $(INSTALL) --no-build-isolation liquidsvm==1.0.1
+	touch $@
 
 $(VENV)/.study: pyproject.toml requirements.lock | $(BIN)/uv
 	$(INSTALL) --editable .

@@ -47,6 +47,8 @@ PinSVC(kernel="linear").fit(X.repeat(9, 0), y.repeat(9))
 X = random.randn(1500, 50)
 PinSVC().fit(X, X[:, 0] > 0)
 PinSVC().fit(X, X[:, :3].argmax(axis=1)).predict(X)
+from epinsvm import PathSearchCV
+PathSearchCV(PinSVC(), {"tau": [0, 0.1, 0.2, 1]}).fit(X[:300], X[:300, 0] > 0)
 PinSVC(kernel="poly").fit(X, X[:, 0] > 0)
 from scipy import sparse
 PinSVC(kernel="linear").fit(sparse.csr_array(np.eye(700)), np.arange(700) % 2)

@@ -12,9 +12,11 @@ MEASURED = Path(__file__).with_name("measured.csv")
 _MARK = "<!-- make benchmark rewrites everything below. -->\n"
 _SECTIONS = {
     "The study": ["grid_point", "default_run", "growth", "larger_sets", "extended"],
-    "Searching a grid": ["search"],
+    "Searching a grid": ["search", "liquid", "epin_grid", "coarse_grids"],
     "One Gaussian fit": ["gaussian"],
     "One linear fit": ["linear"],
+    "Other shapes": ["sparse_text", "wide", "many_classes", "polynomial"],
+    "Reading files": ["reading"],
     "Predicting and starting up": ["predict", "start_up"],
 }
 
@@ -51,7 +53,9 @@ def _markdown(rows: pd.DataFrame) -> str:
             lambda ratio: f"{float(f'{ratio:.3g}'):,g}×" + " (slower)" * (ratio < 1),
         ),
         "excess": ("Objective", "{:+.0e}".format),
+        "lead": ("Accuracy", lambda lead: f"{100 * lead:+.1f}"),
         "megabytes": ("Peak MB", "{:,.0f}".format),
+        "peer_megabytes": ("Its MB", "{:,.0f}".format),
     }
     columns = {
         key: value for key, value in columns.items() if key in rows.dropna(axis=1, how="all")

@@ -8,7 +8,10 @@ from pathlib import Path
 import estimators
 import pandas as pd
 import psutil
+import reading
+import shapes
 import study
+import tuning
 from measure import Data
 from page import MEASURED, write_page
 
@@ -16,10 +19,18 @@ BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in [
         estimators.search,
+        tuning.liquid,
+        tuning.epin_grid,
+        tuning.coarse_grids,
         estimators.gaussian,
         estimators.linear,
+        shapes.sparse_text,
+        shapes.wide,
+        shapes.many_classes,
+        shapes.polynomial,
         estimators.predict,
         estimators.start_up,
+        reading.reading,
         study.grid_point,
         study.default_run,
         study.growth,

@@ -1,6 +1,7 @@
 """The study beside the same grid through cvxpy, and how it grows."""
 
 import json
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,6 +16,7 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 from measure import Data, Row, peak_megabytes, race, row
+from release import RELEASE, first_release
 
 from epinsvm.arrays import Floats
 from epinsvm.estimators.batches import Rows
@@ -35,7 +37,7 @@ _PEER = "cvxpy, its fastest route"
 # At their default accuracy, which is looser than the study's.
 _ROUTES = {
     "linear": [{"solver": "CLARABEL"}, {"solver": "PIQP"}],
-    "rbf": [{"solver": "CLARABEL"}, {"solver": "PIQP", "backend": "dense"}],
+    "rbf": [{"solver": "PIQP", "backend": "dense"}],  # Clarabel takes three times as long.
 }
 
 
@@ -135,6 +137,15 @@ def _fresh_run(config: dict[str, object], *arguments: str) -> tuple[float, float
         return _run(folder, config, *arguments)
 
 
+def _released_run() -> float:
+    with first_release() as (files, environment), tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "snakemake", "--cores", str(CORES), "--quiet", "all"]
+        smoke = ["--directory", folder, "--configfile", files / "workflow/presets/smoke.yaml"]
+        options = {"cwd": files, "env": environment, "stdout": subprocess.DEVNULL}
+        subprocess.run([*command, *smoke, "--until", "fit"], check=True, **options)  # Compiles.
+        return race(partial(subprocess.run, command, check=True, **options), budget=1)[0][0]
+
+
 def default_run(data: Data) -> Iterator[Row]:
     """cvxpy is sampled before and after the run, on as many cores, to meet the same load."""
     size = "8 sets, 240 cells", 569
@@ -147,6 +158,9 @@ def default_run(data: Data) -> Iterator[Row]:
         estimates += pool.map(_cvxpy_core_seconds, range(CORES, 2 * CORES))
         peer = f"{_PEER}, estimated", np.mean(estimates) / CORES
         yield row("The default study", *size, seconds, *peer, megabytes=megabytes)
+        yield row(
+            "The default study", *size, seconds, RELEASE, _released_run(), megabytes=megabytes
+        )
         extras = _run(folder, {}, "--config", "fbeta=1")
         yield _alone("Of that: the tables, the figures and the report", *size, *extras)
         dry = min(_run(folder, {}, "--dry-run") for _ in range(3))

@@ -45,7 +45,10 @@ class CvxpySolver:
     def solve(self, dual: Dual, start: Solution | None = None) -> Solution:
         """The optimum. An interior-point method has no use for a start."""
         # PIQP is two to four times as fast; Clarabel is the second opinion.
-        attempts = [_PIQP | {"backend": "dense" if self.gram.features is None else "sparse"}, _CLARABEL]
+        attempts = [
+            _PIQP | {"backend": "dense" if self.gram.features is None else "sparse"},
+            _CLARABEL,
+        ]
         problem, beta = self.problem(dual)
         found = []
         for options in attempts:
