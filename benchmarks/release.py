@@ -17,5 +17,6 @@ def first_release() -> Iterator[tuple[Path, dict[str, str]]]:
     """Its files, and the environment in which Python imports them."""
     archive = subprocess.check_output(["git", "archive", _COMMIT], cwd=Path(__file__).parents[1])
     with tempfile.TemporaryDirectory() as folder:
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
         yield Path(folder), os.environ | {"PYTHONPATH": f"{folder}/src"}
