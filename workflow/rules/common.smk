@@ -12,7 +12,7 @@ from epinsvm.study.jobs import ending, products, resources as needs
 from epinsvm.study.jobs.console import console
 from epinsvm.study.jobs.digests import code_of
 from epinsvm.study.jobs.environment import CONDA_FILE, choose_python
-from epinsvm.study.jobs.plan import CHECKS, DATA, JOBS, REPORTS, Plan
+from epinsvm.study.jobs.plan import CHECKS, DATA, JOBS, REPORTS, Plan, cost
 from epinsvm.study.jobs.store import LOGS, fit_path
 
 STARTED = time.time()

@@ -6,6 +6,8 @@ rule fit:
         results=JOBS / "{key}.json",
     log:
         LOGS / "fit-{key}.log",
+    # The longest go first, so that no core waits for one at the end.
+    priority: lambda wildcards: round(cost(plan.jobs[wildcards.key]))
     conda:
         ENVIRONMENT
     threads: lambda wildcards: needs.threads(plan.jobs[wildcards.key])

@@ -1,6 +1,7 @@
 """The names, in the store, of everything that a config asks for."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -12,10 +13,13 @@ from epinsvm.study.data.source import Source
 from epinsvm.study.data.summary import Summaries
 from epinsvm.study.jobs.digests import Code, code_of, digest_of, version
 from epinsvm.study.jobs.fits import FitJob, fit_jobs, match_code, matches
+from epinsvm.study.jobs.resources import seconds
 from epinsvm.study.jobs.store import STORE, file_digest, fit_path
 from epinsvm.study.reporting.provenance import LIBRARIES
 
 DATA, CHECKS, JOBS, REPORTS = (STORE / name for name in ("data", "checks", "jobs", "reports"))
+_JOB_SECONDS = 120  # By the generous guess of `seconds`: under half a minute in fact.
+_JOB_FITS = 100
 
 
 class Plan:
@@ -61,7 +65,7 @@ class Plan:
         return {
             _named(data.name, [fit.key for fit in job.fits]): job
             for data in Summaries.read(self.checked).datasets
-            for job in fit_jobs(self.config, data, self.environment)
+            for job in _joined(fit_jobs(self.config, data, self.environment))
         }
 
     def reading_of(self, job: str) -> str:
@@ -95,6 +99,22 @@ class Plan:
             *(fit_path(fit.key) for job in self.jobs.values() for fit in job.fits),
             REPORTS / self.report,
         ]
+
+
+def cost(job: FitJob) -> float:
+    return sum(seconds(fit, job.data.rows) for fit in job.fits)
+
+
+def _joined(jobs: Iterable[FitJob]) -> list[FitJob]:
+    """One data set's jobs, with the short ones run together, since each costs a start-up."""
+    joined: list[FitJob] = []
+    for job in jobs:
+        both = job._replace(fits=joined[-1].fits + job.fits) if joined else None
+        if both and len(both.fits) <= _JOB_FITS and cost(both) <= _JOB_SECONDS:
+            joined[-1] = both
+        else:
+            joined.append(job)
+    return joined
 
 
 def _named(name: str, *parts: object) -> str:
