@@ -89,6 +89,7 @@ class Console:
                 if self._pending == {}:
                     bar.desc, bar.bar_format = "Writing the results", "{desc} {elapsed}"
                 bar.update(0)
+        self._screen.flush()
 
     def _sum_up(self, log: Path, failed: bool) -> None:
         lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
