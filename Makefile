@@ -6,7 +6,7 @@ CONDA_FILE = workflow/envs/study.yaml
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 	--constraint requirements.lock
 
-.PHONY: reproduce test lint benchmark publish lock
+.PHONY: reproduce test lint floors benchmark publish lock
 
 reproduce: $(VENV)/.study
 	@$(BIN)/epinsvm run
@@ -24,6 +24,13 @@ lint: $(VENV)/.test
 # DATA is a folder with UCI's original files. ONLY picks benchmarks by name.
 benchmark: $(VENV)/.benchmark $(VENV)/.liquid
 	PYTHONPATH=$(abspath $(VENV))/old-setuptools $(BIN)/python benchmarks/run.py $(ONLY) $(if $(DATA),--data "$(DATA)")
+
+# The tests on the lowest versions that pyproject.toml allows.
+floors: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python 3.11 $(VENV)-floors
+	$(BIN)/uv pip install --quiet --python $(VENV)-floors/bin/python --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python $(VENV)-floors/bin/python hatchling html5lib openpyxl pytest uv
+	$(VENV)-floors/bin/pytest $(ONLY)
 
 publish: reproduce
 	$(BIN)/python docs/publish.py

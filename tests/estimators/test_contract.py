@@ -208,6 +208,6 @@ def test_memory_is_bounded_by_the_cache():
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_sparse_rows_are_never_made_dense(kernel):
-    X = sparse.random_array((800, 200_000), density=1e-4, format="csr", rng=0)  # 1.2 GB if dense.
+    X = sparse.random(800, 200_000, 1e-4, "csr", None, np.random.default_rng(0))  # 1.2 GB dense.
     y = np.arange(800) % 2
     assert peak_megabytes(lambda: PinSVC(kernel=kernel).fit(X, y).predict(X)) < 100

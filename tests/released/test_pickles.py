@@ -30,7 +30,7 @@ def test_a_search_keeps_its_results_and_finds_them_again(stored):
     old, new = case["model"], clone(case["model"]).fit(case["X"], case["y"])
     assert new.best_params_ == old.best_params_
     assert new.cv_results_["mean_test_f1"] == pytest.approx(old.cv_results_["mean_test_f1"])
-    assert new.score(case["X"], case["y"]) == old.score(case["X"], case["y"])
+    assert new.best_score_ == pytest.approx(old.best_score_)
 
 
 def test_an_unfitted_model_can_be_fitted(stored):

@@ -120,7 +120,7 @@ def _matched(
     scales = np.abs(values).max(axis=0, initial=1.0)
     system = np.column_stack([values / scales, np.ones(len(rows))]).T
     beta = beta.copy()
-    beta[rows] += np.linalg.lstsq(system, np.append(excess[columns] / scales, 0))[0]
+    beta[rows] += np.linalg.lstsq(system, np.append(excess[columns] / scales, 0), rcond=None)[0]
     return dual.feasible(beta)
 
 
