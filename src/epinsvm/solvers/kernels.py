@@ -1,5 +1,6 @@
 """Kernel matrices, computed a tile at a time so that none has to be held whole."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ class Basis(NamedTuple):
     factor: Matrix
     centre: Floats | None = None
     reach: Floats = np.zeros(1)  # Each row's γ‖x − centre‖².
+    far: bool = False  # Whether any is beyond `_FAR`.
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Kernel:
         if sparse.issparse(X) or not len(X):
             return self._expanded(X, None, right=True)
         basis = self._expanded(X, X.mean(axis=0), right=True)
-        if basis.reach.max() > _FAR:  # A few huge cells must not drag the centre off the others.
+        if basis.far:  # A few huge cells must not drag the centre off the others.
             basis = self._expanded(X, np.median(X, axis=0), right=True)
         return basis
 
@@ -58,22 +60,27 @@ class Kernel:
         if self.name != "rbf":
             return KernelMatrix(self, X, basis.factor)
         left = self._expanded(X, basis.centre, right=False)
-        reach = max(left.reach.max(initial=0), basis.reach.max(initial=0))
-        originals = None if reach <= _FAR else (left, basis)
-        return KernelMatrix(self, left.factor, basis.factor, reach=reach, originals=originals)
+        originals = (left, basis) if left.far or basis.far else None
+        return KernelMatrix(self, left.factor, basis.factor, originals=originals)
 
     def between(self, left: Matrix, right: Matrix) -> "KernelMatrix":
         return self.against(left, self.basis(right))
 
     def _expanded(self, X: Matrix, centre: Floats | None, right: bool) -> Basis:
         """Two more columns make a·b equal −γ‖x − z‖², so one matrix product gives the exponent."""
-        scaled = (X if centre is None else X - centre) * np.sqrt(2 * self.gamma)
-        reach = row_norms(scaled, squared=True) / 2
-        extra = np.ones((X.shape[0], 2))
+        scaled = (X if centre is None else X - centre) * math.sqrt(2 * self.gamma)
+        if isinstance(X, np.ndarray):
+            factor, reach = (
+                np.ones((len(X), X.shape[1] + 2)),
+                np.einsum("ij,ij->i", scaled, scaled) / 2,
+            )
+            factor[:, :-2], factor[:, int(right) - 2] = scaled, -reach
+            return Basis(X, factor, centre, reach, not (reach <= _FAR).all())
+        extra, reach = np.ones((X.shape[0], 2)), row_norms(scaled, squared=True) / 2
         extra[:, int(right)] = -reach
-        if sparse.issparse(X):
-            return Basis(X, sparse.hstack([scaled, extra], format="csr"), None, reach)
-        return Basis(X, np.concatenate([scaled, extra], axis=1), centre, reach)
+        return Basis(
+            X, sparse.hstack([scaled, extra], format="csr"), None, reach, not (reach <= _FAR).all()
+        )
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,6 @@ class KernelMatrix:
     left: Matrix
     right: Matrix
     picked: Indices | None = None
-    reach: float = 0.0
     originals: tuple[Basis, Basis] | None = None  # If some rows are far from the centre.
     minus: float = 0.0  # Taken off every entry. Since Σβ = 0, it changes no model.
 
@@ -118,7 +124,7 @@ class KernelMatrix:
                 Basis(right.rows[columns], None, None, right.reach[columns]),
             )
         left, right = self.left[rows], self.right[columns]
-        return KernelMatrix(self.kernel, left, right, None, self.reach, originals, self.minus)
+        return KernelMatrix(self.kernel, left, right, None, originals, self.minus)
 
     def single_precision(self) -> "KernelMatrix | None":
         """A float32 copy of a square matrix, if its entries allow. It is several times faster."""
