@@ -43,7 +43,7 @@ class FastSolver:
         self._single = tol >= SINGLE_PRECISION_TOL and n > _SINGLE_PRECISION_ROWS
         self._cache: RowCache | None = None
         self._homotopy: Homotopy | None = None
-        self._effort = Effort()
+        self._effort, self._wants_sweeps = Effort(), False
         self._sweeping = False  # Whether the homotopy stands at the end of a sweep.
 
     def solve(self, dual: Dual, start: Solution | None = None) -> Solution:
@@ -53,7 +53,7 @@ class FastSolver:
         """
         cold = Solution(np.zeros(self.n), np.zeros(self.n))
         solution = self._solve(dual, start or cold)
-        if self.many and self.n > _SMALL_ROWS:
+        if self._wants_sweeps and self.n > _SMALL_ROWS:
             self._effort.record(dual, solution)
         if solution.converged:
             return solution
@@ -67,6 +67,7 @@ class FastSolver:
 
     def sweep(self, first: Dual, last: Dual, stops: Stops) -> bool:
         """Solve the stops between two boxes. False means that they need solving one by one."""
+        self._wants_sweeps = True
         if not (self._can_follow and (self._sweeping or self._sweep_pays(len(stops.shares)))):
             return False
         if not self._sweeping:

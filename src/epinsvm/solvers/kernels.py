@@ -166,6 +166,9 @@ class KernelMatrix:
         n_rows, n_columns = self.shape
         if n_rows * n_columns <= _TILE_ENTRIES:
             return self._evaluate(np.empty(self.shape, self.dtype)) @ weights
+        used = np.flatnonzero(weights.reshape(n_columns, -1).any(axis=1))
+        if len(used) < 0.9 * n_columns:
+            return self.take(slice(None), used).dot(weights[used])
         product = np.zeros((n_rows, *weights.shape[1:]))
         width = min(n_columns, 2 * _TILE_SIDE)
 

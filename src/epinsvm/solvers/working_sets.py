@@ -11,7 +11,7 @@ from epinsvm.solvers.smo import Submatrix, iterate, padded
 from epinsvm.solvers.stopping import check_for_stop
 from epinsvm.solvers.vectors import add_rows
 
-_MOST = 2048  # Rows in a working set.
+_MOST = 3072  # Rows in a working set.
 _WHEN_FULL = 256  # From each side, if the free variables are too many to take.
 _WORK_PER_CALL = 100_000_000  # Entries read between two chances to see Ctrl-C.
 
@@ -31,7 +31,7 @@ class InMemory:
     def __init__(self, K: Floats) -> None:
         self.K, size = K, min(padded(len(K)), _MOST)
         self._space = _Space(
-            np.empty((size, size + 16), K.dtype),  # Padded, or its columns would share cache sets.
+            np.empty(size * (size + 16), K.dtype),
             np.empty((5, size), K.dtype),
             np.empty(size, bool),
             np.empty(size, np.intp),
@@ -66,15 +66,17 @@ def _rounds(
             return steps, violation < tol, tol <= violation < np.inf and steps < max_steps
         m, all_free = _choose(rising, falling, highest, lowest, space.rows)
         rows, solved = space.rows[: padded(m)], part[4, : padded(m)]
+        # Rows that lie close together are read faster. The 16 keeps them in different cache sets.
+        block = space.block[: len(rows) * (len(rows) + 16)].reshape(len(rows), len(rows) + 16)
         for k in range(len(rows)):
             i = rows[k] = rows[min(k, m - 1)]
             part[0, k], part[1, k], part[2, k] = dual.linear[i], dual.lower[i], dual.upper[i]
             part[3, k], solved[k], part[5, k] = dual.ridge[i], beta[i], outputs[i]
             if k >= m:  # The padding cannot move.
                 part[1, k] = part[2, k] = solved[k]
-            space.block[k, k], space.ready[k] = K[i, i], False
+            block[k, k], space.ready[k] = K[i, i], False
         taken = iterate(
-            space.block,
+            block,
             Submatrix(space.ready, K, rows),
             None,
             Dual(part[0], part[1], part[2], part[3]),
