@@ -140,3 +140,12 @@ def test_sparse_rows_give_the_dense_model(kernel, rows):
         assert fitted.decision_function(given) == pytest.approx(
             dense.decision_function(X), abs=1e-4
         )
+
+
+@pytest.mark.parametrize("slope", [-0.05, 0, 0.5])
+@pytest.mark.parametrize("rows", [25, 1000])
+def test_wide_sparse_rows_close_the_gap(rows, slope):
+    X = sparse.random(rows, 5000, 0.01, "csr", None, np.random.default_rng(0))
+    y = np.resize([1, -1, 1], rows)
+    model = PinSVC(2, slope, kernel="linear", tol=1e-6, max_iter=20_000).fit(X, y)
+    assert_optimal(model, X, y, slope)

@@ -27,13 +27,16 @@ def coordinate_descent(X: Matrix, dual: Dual, start: Solution, tol: float, limit
         check_for_stop()
         random.shuffle(order[:active])
         rows = X.indptr, X.indices, X.data, norms
-        work, passes = work + active, passes + 1
+        work, passes = work + active + n // 500 + 1, passes + 1
         active, intercept, spread = _pass(
             *rows, dual, beta, w, order[:active], intercept, _PENALTY * typical, shrink
         )
         excess = beta.sum()
         intercept, shrink = intercept + _PENALTY * typical * excess, spread / 2
         spent = passes >= limit or work > _PASSES * n
+        # With no row left to move, b has to find those that can restore the sum.
+        if not active:
+            active, shrink = n, np.inf
         if spent or (spread < goal and abs(excess) * typical < goal):
             beta = dual.feasible(beta)
             w = X.T @ beta
