@@ -1,7 +1,6 @@
 # The jobs' libraries under `snakemake --sdm conda`. `make lock` rewrites the pins.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip
