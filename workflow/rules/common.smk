@@ -27,7 +27,8 @@ ENVIRONMENT = str(CONDA_FILE)
 REPORT = f"{REPORTS}/{{key}}"
 # `tee` shows a failure's cause in Snakemake's own output too.
 RUN = (
-    '{{ "$EPINSVM_PYTHON" -m epinsvm.study.jobs.runner <<< {params.call:q} || {{ status=$?; '
+    '{{ PYTHONPATH="$EPINSVM_PATH" "$EPINSVM_PYTHON" -m epinsvm.study.jobs.runner '
+    "<<< {params.call:q} || {{ status=$?; "
     '[ $status = 1 ] || echo "epinsvm: a job was killed (status $status), '
     'perhaps for lack of memory. Run the study again."; exit $status; }}; }} 2>&1 | tee {log:q}'
 )

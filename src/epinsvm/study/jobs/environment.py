@@ -14,6 +14,8 @@ CONDA_FILE = ROOT / "workflow" / "envs" / "study.yaml"
 def choose_python(conda: bool) -> str:
     """Set the jobs' variables. Returns a name for their libraries, if those are not ours."""
     os.environ["EPINSVM_PYTHON"] = "python" if conda else sys.executable
+    # Under conda, Snakemake withholds PYTHONPATH itself.
+    os.environ["EPINSVM_PATH"] = os.environ.get("PYTHONPATH", "")
     if not conda:
         return ""
     # The environment holds only the dependencies. A link lends it this package and nothing else.
@@ -22,5 +24,5 @@ def choose_python(conda: bool) -> str:
     if not (lent / "epinsvm").exists():
         lent.mkdir(parents=True, exist_ok=True)
         (lent / "epinsvm").symlink_to(package)
-    os.environ["PYTHONPATH"] = str(lent)
+    os.environ["EPINSVM_PATH"] = str(lent)
     return file_digest(CONDA_FILE)
