@@ -14,6 +14,9 @@ CONDA_FILE = ROOT / "workflow" / "envs" / "study.yaml"
 def choose_python(conda: bool) -> str:
     """Set the jobs' variables. Returns a name for their libraries, if those are not ours."""
     os.environ["EPINSVM_PYTHON"] = "python" if conda else sys.executable
+    # glibc would return each kernel matrix's pages to the system, and fault them in for the next.
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
+    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(64 << 20))
     # Under conda, Snakemake withholds PYTHONPATH itself.
     os.environ["EPINSVM_PATH"] = os.environ.get("PYTHONPATH", "")
     if not conda:
