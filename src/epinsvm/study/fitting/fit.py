@@ -11,14 +11,16 @@ from epinsvm.study.jobs.store import fit_path, written
 
 
 def run(arrays: Path, results: Path, fits: list[Fit]) -> None:
-    dataset, contests = Dataset.load(arrays), dict[str, Any]()
+    dataset, contests = Dataset.load(arrays), dict[tuple[str, int], Any]()
     for fit in fits:
         if fit_path(fit.key).exists():
             continue
         from epinsvm.study.fitting.contest import Contest  # noqa: PLC0415 (slow to import)
 
         try:
-            split, match = prepare(dataset, fit.cell), fit.match.model_dump_json()
+            split = prepare(dataset, fit.cell)
+            # All that a contest depends on, so that no fit depends on which one came before it.
+            match = fit.match.model_dump_json(), len(split.y_train)
             if match not in contests:
                 contests[match] = Contest(fit.match, fit.cell, len(split.y_train))
             result = contests[match].play(fit.cell, split)
