@@ -1,7 +1,5 @@
 """Offsets, far-apart clusters, huge cells and tiny features. Any warning fails a test."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +9,7 @@ from sklearn import svm
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel, sigmoid_kernel
 
-from epinsvm import SVC, HuberPinSVC, Loss, PathSearchCV, PinSVC, TruncatedPinSVC
+from epinsvm import SVC, HuberPinSVC, PathSearchCV, PinSVC, TruncatedPinSVC
 
 
 def table(rows=1000):
@@ -143,13 +141,3 @@ def test_a_read_only_sparse_matrix_with_unsorted_indices(kernel):
         part.flags.writeable = False
     dense, model = (SVC(kernel=kernel, tol=1e-8).fit(each, y) for each in (X, matrix))
     assert model.decision_function(matrix) == pytest.approx(dense.decision_function(X), abs=1e-6)
-
-
-def test_a_loss_that_only_overrides_its_formula_is_refused():
-    @dataclass(frozen=True)
-    class Cauchy(Loss):
-        def __call__(self, u):
-            return np.log1p(u**2)
-
-    with pytest.raises(ValueError, match="overrides __call__ alone"):
-        Cauchy()

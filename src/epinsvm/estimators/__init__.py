@@ -2,6 +2,7 @@
 
 from epinsvm.estimators.base import MarginSVC, UnboundedError
 from epinsvm.estimators.candidates import Candidates
+from epinsvm.estimators.formula import FormulaSVC
 from epinsvm.estimators.pinball import SVC, AbsoluteSVC, EpinSVC, PinSVC
 from epinsvm.estimators.smooth import HuberPinSVC, SquaredSVC
 from epinsvm.estimators.sparse import InsensitivePinSVC, TruncatedPinSVC
@@ -11,6 +12,7 @@ __all__ = [
     "AbsoluteSVC",
     "Candidates",
     "EpinSVC",
+    "FormulaSVC",
     "HuberPinSVC",
     "InsensitivePinSVC",
     "MarginSVC",

@@ -104,6 +104,11 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
         codes = predicted_codes(self._scores(X), self.break_ties)
         return self.classes_[codes]
 
+    @property
+    def optimum_(self) -> str:
+        """ "global" if a duality gap vouches for the fit, and "local" if none does."""
+        return "local" if np.isnan(self.dual_gap_) else "global"
+
     def _setting(self) -> Setting:
         return Setting(
             np.inf if np.inf == self.C else check_number("C", self.C, above=0), self.loss()
@@ -160,7 +165,8 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
 
         def solver_for(gram: KernelMatrix) -> Solver:
             if self.solver == "auto":
-                return FastSolver(gram, self.tol, self.max_iter, budget, many=len(route) > 1)
+                many = len(route) > 1 or route.has_formula
+                return FastSolver(gram, self.tol, self.max_iter, budget, many)
             from epinsvm.solvers.convex import CvxpySolver  # noqa: PLC0415 (slow to import)
 
             return CvxpySolver(gram, self.tol)
@@ -221,6 +227,7 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
         self.dual_gap_ = (
             float(models.dual_gap[place].sum()) if models.kernel.is_semidefinite else np.nan
         )
+        self.stationarity_ = float(models.stationarity[place].max())
         self.origin_ = training.design.origin if self.kernel == "linear" else None
         if self.kernel == "linear":
             self.coef_ = models.coefficients(place)

@@ -32,6 +32,7 @@ class Models:
         shape = len(route), len(self.first)
         self.coef = np.zeros((len(route), n_classes - 1, self.X.shape[0]))
         self.intercept, self.objective, self.dual_gap = np.zeros((3, *shape))
+        self.stationarity = np.full(shape, np.nan)
         self.iterations, self.converged = np.zeros(shape, np.int32), np.zeros(shape, bool)
         self._sign = 1 if n_classes == 2 else -1
         self._planes: dict[tuple[int, int], Floats] = {}
@@ -76,6 +77,7 @@ class Models:
                 self.coef[:, np.where(y > 0, first, second - 1), rows] = self._sign * path.beta
             self.intercept[:, pair] = self._sign * path.intercept
             self.objective[:, pair], self.dual_gap[:, pair] = path.objective, path.dual_gap
+            self.stationarity[:, pair] = path.stationarity
             self.iterations[:, pair], self.converged[:, pair] = path.iterations, path.converged
             self._planes |= {(place, pair): self._sign * w for place, w in path.planes.items()}
 

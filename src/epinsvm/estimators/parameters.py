@@ -50,6 +50,11 @@ objective_ : float
     ½‖w‖² + Σ Cᵢ · L(uᵢ) of the fitted model, summed over the pairs of classes.
 dual_gap_ : float
     How far at most that is above the optimum. NaN if no bound is known.
+optimum_ : {"global", "local"}
+    "local" if there is no such bound. A convex loss has no local optimum but the global one.
+stationarity_ : float
+    For a loss that is fitted from its formula, how far the model is from a stationary point, in
+    the units of `tol`; of several pairs of classes, the farthest. NaN for a loss with a dual.
 """
 
 

@@ -9,14 +9,18 @@ import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
 from epinsvm.estimators.identity import Setting, identity
-from epinsvm.losses.base import Loss, slope_limit
+from epinsvm.losses.base import Fit, Loss, slope_limit
 from epinsvm.losses.hard_margin import hard_margin
+from epinsvm.losses.shape import Shape, shape_of
+from epinsvm.losses.starts import Starts, rescaled
 from epinsvm.solvers.dual import Dual, Solution, Stops
 
 _SWEEP_FROM = 4  # With fewer slopes, SMO crosses the gaps faster than pivots do.
 
 
 class Solver(Protocol):
+    tol: float
+
     def solve(self, dual: Dual, start: Solution | None = None) -> Solution: ...
     def sweep(self, first: Dual, last: Dual, stops: Stops) -> bool: ...
     def outputs(self, beta: Floats) -> Floats: ...
@@ -36,6 +40,7 @@ class Route:
 
     def __init__(self, settings: Sequence[Setting]) -> None:
         self.settings = settings
+        self._shapes: dict[Hashable, Shape] = {}
 
     def __len__(self) -> int:
         return len(self.settings)
@@ -53,7 +58,21 @@ class Route:
     @cached_property
     def slope_ratios(self) -> Floats:
         """Each setting's slope as a share of its cap, if it is negative."""
-        return np.array([min(loss.slope, 0) / loss.cap for _, loss in self.settings])
+        losses = (loss for _, loss in self.settings)
+        return np.array(
+            [0 if each.is_formula else min(each.slope, 0) / each.cap for each in losses]
+        )
+
+    @cached_property
+    def has_formula(self) -> bool:
+        return any(loss.is_formula for _, loss in self.settings)
+
+    def shape(self, loss: Loss) -> Shape:
+        """A formula is examined once, for all values of C and all sets of rows."""
+        key = Setting(0, loss).identity
+        if key not in self._shapes:
+            self._shapes[key] = shape_of(loss)
+        return self._shapes[key]
 
     @cached_property
     def largest_C(self) -> float:
@@ -75,6 +94,7 @@ class PathFit(NamedTuple):
     intercept: Floats
     objective: Floats
     dual_gap: Floats
+    stationarity: Floats
     iterations: Indices
     converged: Mask
     planes: dict[int, Floats]  # w, where the solver has a more exact one than Xᵀβ.
@@ -105,12 +125,14 @@ class _Walk:
             intercept=np.zeros(size),
             objective=np.full(size, np.nan),
             dual_gap=np.full(size, np.nan),
+            stationarity=np.full(size, np.nan),
             iterations=np.zeros(size, int),
             converged=np.ones(size, bool),
             planes={},
         )
         self._limit = slope_limit(y, weights)
-        self._last: tuple[float, Solution] | None = None  # With its C.
+        self._last: tuple[float, Fit] | None = None  # With its C.
+        self._starts = Starts(solver, y, weights)
         self._upwards = False
 
     def visit(self, leg: _Leg) -> None:
@@ -161,26 +183,24 @@ class _Walk:
         return True
 
     def _bounded(self, leg: _Leg) -> Mask:
-        return np.asarray(leg.slopes > leg.loss.cap * self._limit)
+        return np.asarray(self.route.slope_ratios[leg.places] > self._limit)
 
     def _solve(self, place: int) -> None:
-        (C, loss), path, start = self.route.settings[place], self.path, None
+        (C, loss), path = self.route.settings[place], self.path
         if C == np.inf:
             fit = hard_margin(loss, self.solver.solve, self.y, self.weights)
         else:
-            if self._last:
-                start = _rescaled(self._last[1], C / self._last[0], self.y)
-            fit = loss.minimise(self.solver.solve, self.y, C * self.weights, start)
-            self._last = (C, fit.solution) if fit.solution.converged else None
+            before, last = self._last or (C, None)
+            if loss.is_formula:
+                fit = self._starts.minimise(loss, self.route.shape(loss), C, last)
+            else:
+                start = rescaled(last.solution, C / before, self.y) if last else None
+                fit = loss.minimise(self.solver.solve, self.y, C * self.weights, start)
+            self._last = (C, fit) if fit.solution.converged else None
+        path.stationarity[place] = fit.stationarity
         solution = fit.solution
         path.beta[place], path.intercept[place] = solution.beta, fit.intercept
         path.objective[place], path.dual_gap[place] = fit.objective, fit.dual_gap
         path.iterations[place], path.converged[place] = solution.iterations, solution.converged
         if solution.plane:
             path.planes[place] = solution.plane.w
-
-
-def _rescaled(start: Solution, ratio: float, y: Floats) -> Solution:
-    """β grows with C while rows lie on their bounds, and stands still once few do."""
-    gains = y @ start.beta > (1 + ratio) / 2 * (start.beta @ start.outputs)
-    return start.scaled(ratio) if ratio < 1 or (gains and ratio > 1) else start

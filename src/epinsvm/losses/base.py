@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -23,7 +24,8 @@ class Fit(NamedTuple):
     solution: Solution
     intercept: float
     objective: float
-    dual_gap: float
+    dual_gap: float  # NaN for a formula, which has no dual.
+    stationarity: float = math.nan  # Of a formula.
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Loss:
 
     `slope` is the price of being right by more than the margin and `cap` the price of falling
     short; `curvature` rounds off the kink between them. The defaults give the hinge.
+
+    A subclass that overrides `__call__` alone is minimised from that formula.
     """
 
     slope: float = 0.0
@@ -39,19 +43,13 @@ class Loss:
     curvature: float = 0.0
 
     def __post_init__(self) -> None:
+        if self.is_formula:
+            return
         if not (self.cap > 0 and self.slope > -self.cap and 0 <= self.curvature < math.inf):
             raise ValueError(f"{self} needs cap > 0, slope > -cap and curvature >= 0.")
         if math.inf in (self.slope, self.cap) and (self.curvature == 0 or self.slope < 0):
             raise ValueError(
                 f"{self} has an infinite end, so it needs curvature > 0 and slope >= 0."
-            )
-        changed = [
-            name for name in _DEFINING if getattr(type(self), name) is not getattr(Loss, name)
-        ]
-        if changed == ["__call__"]:
-            raise ValueError(
-                f"{type(self).__name__} overrides __call__ alone, so another loss would be "
-                "minimised. Override rounds too."
             )
 
     def __call__(self, u: Floats) -> Floats:
@@ -65,8 +63,15 @@ class Loss:
         """Whether a change of slope or C only moves the dual's box, along a straight line."""
         return type(self) is Loss and self.curvature == 0
 
+    @property
+    def is_formula(self) -> bool:
+        """Whether only its values are known, so that it takes a descent and has no dual."""
+        return _is_formula(self.__class__)
+
     def dual(self, y: Floats, costs: Floats) -> Dual:
         """The dual for labels ±1, where each row's loss counts `costs` times."""
+        if self.is_formula:
+            raise ValueError(f"{self} is a formula and has no dual. Fit it with an estimator.")
         below, above = self.slope * costs, self.cap * costs
         if self.curvature:
             # No optimum beats f = 0 with a β this large, so it can stand in for infinity.
@@ -108,6 +113,13 @@ class Loss:
         """The primal: ½‖w‖² + Σ costs · L(u)."""
         shortfall = 1 - y * (solution.outputs + intercept)
         return float(solution.beta @ solution.outputs / 2 + costs @ self(shortfall))
+
+
+@cache
+def _is_formula(kind: type) -> bool:
+    """An inherited dual belongs to the formula that the subclass has replaced."""
+    defined = ([name for name in _DEFINING if name in vars(each)] for each in kind.__mro__)
+    return next(filter(None, defined)) == ["__call__"]
 
 
 def slope_limit(y: Floats, weights: Floats) -> float:

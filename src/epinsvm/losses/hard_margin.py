@@ -8,6 +8,8 @@ from epinsvm.losses.base import Fit, Loss, Solve
 
 def hard_margin(loss: Loss, solve: Solve, y: Floats, weights: Floats) -> Fit:
     """Raise C until it no longer holds any β back. The objective is then ½‖w‖²."""
+    if loss.is_formula:
+        raise ValueError(f"The loss {loss} is a formula, which needs a finite C.")
     start = None
     for C in 100.0 ** np.arange(8):
         fit = loss.minimise(solve, y, C * weights, start)

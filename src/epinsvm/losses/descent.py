@@ -1,0 +1,113 @@
+"""Minimise a loss that is only a formula: solve the dual of its pieces, step, and repeat."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from epinsvm.arrays import Floats
+from epinsvm.losses.base import Fit
+from epinsvm.losses.pieces import Pieces
+from epinsvm.losses.shape import Shape
+from epinsvm.solvers.dual import Dual, Plane, Solution, total_loss
+
+_MAX_ROUNDS = 1000
+_FINEST = 1e-7  # Differences of a formula's values resolve no more than this.
+_ROUGHEST = 0.05
+
+
+class Solver(Protocol):
+    tol: float
+
+    def solve(self, dual: Dual, start: Solution | None = None) -> Solution: ...
+
+
+class Point(NamedTuple):
+    """A model, with its shortfalls and its objective."""
+
+    solution: Solution
+    intercept: float
+    u: Floats
+    objective: float
+
+
+class Descent:
+    """Of ½‖w‖² + Σ costs · L(u), over the solver's kernel matrix."""
+
+    def __init__(self, solver: Solver, shape: Shape, y: Floats, costs: Floats) -> None:
+        self.solver, self.shape, self.y, self.costs = solver, shape, y, costs
+        self._shares, self._pull = costs / costs.sum(), y / costs
+        self._goal = max(solver.tol, _FINEST)
+
+    def point(self, solution: Solution, intercept: float) -> Point:
+        u = 1 - self.y * (solution.outputs + intercept)
+        objective = solution.half_norm + float(self.costs @ self.shape.function(u))
+        return Point(solution, intercept, u, objective if objective < np.inf else np.inf)
+
+    def run(self, at: Point) -> Fit:
+        """A stationary point that is no worse than the start."""
+        start, last, iterations = at, at.solution, 0
+        moves: Floats | float = 0.0
+        tol, whole, stuck = _ROUGHEST, False, False
+        for _ in range(_MAX_ROUNDS):
+            pieces = Pieces(self.shape, at.u)
+            distance = pieces.stationarity(at.solution.beta * self._pull, self._shares)
+            exact = tol <= self.solver.tol
+            if stuck or (distance < self._goal and whole and exact):
+                break
+            # Far from the end, an exact solve would be wasted on pieces that are about to change.
+            tol = 0.0 if distance < 3 * self._goal else min(0.9 * tol, distance)
+            dual = pieces.dual(self.y, self.costs, moves)
+            last = self._solve(dual, last, tol)
+            iterations += last.iterations
+            if not last.converged:
+                break
+            target = self.point(last, dual.intercept(last.beta, last.outputs))
+            moves = np.abs(target.u - at.u)
+            step = self._step(at, target, dual)
+            stuck, whole, at = step is None and exact, step is target, step or at
+            tol = tol if step else tol / 10
+        if start.objective < at.objective:  # Only by as much as `tol` allows.
+            at = start
+        distance_reached = distance
+        distance = Pieces(self.shape, at.u).stationarity(
+            at.solution.beta * self._pull, self._shares
+        )
+        converged = last.converged and distance_reached < (100 if stuck else 1) * self._goal
+        solution = at.solution._replace(iterations=iterations, converged=converged)
+        return Fit(solution, at.intercept, at.objective, np.nan, distance)
+
+    def _solve(self, dual: Dual, start: Solution, tol: float) -> Solution:
+        own = self.solver.tol
+        self.solver.tol = max(own, tol)
+        try:
+            return self.solver.solve(dual, start)
+        finally:
+            self.solver.tol = own
+
+    def _step(self, at: Point, target: Point, dual: Dual) -> Point | None:
+        """The target if it is lower, or else a lower point on the way, if there is one."""
+        if target.objective <= at.objective:
+            return target
+        solution = target.solution
+        primal = solution.half_norm + total_loss(dual, solution.outputs, target.intercept)
+        gap = primal - dual.objective(solution.beta, solution.outputs)
+        if target.objective <= at.objective + gap + 1e-12 * abs(at.objective):
+            return target  # The rise is only the solver's tolerance.
+        best = at
+        for share in 0.5 ** np.arange(1, 30):
+            trial = self._between(at, target, share)
+            if trial.objective < best.objective:
+                best = trial
+            elif best is not at:
+                return best
+        return None if best is at else best
+
+    def _between(self, first: Point, second: Point, share: float) -> Point:
+        one, other = first.solution.scaled(1 - share), second.solution.scaled(share)
+        plane = other.plane
+        if plane and one.plane:
+            plane = Plane(plane.w + one.plane.w, plane.mismatch + one.plane.mismatch)
+        elif one.beta.any():
+            plane = None
+        solution = Solution(one.beta + other.beta, one.outputs + other.outputs, plane=plane)
+        return self.point(solution, (1 - share) * first.intercept + share * second.intercept)
