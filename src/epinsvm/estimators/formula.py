@@ -37,14 +37,13 @@ class FormulaSVC(MarginSVC):
         self.formula = formula
         if unknown := arguments.keys() - self._arguments().keys():
             raise TypeError(f"Neither FormulaSVC nor its formula has a parameter {min(unknown)!r}.")
-        vars(self).update(arguments)
+        self.__dict__.update(arguments)
 
     # scikit-learn reads the parameters and their defaults from the signature.
     __init__.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [
             *list(inspect.signature(__init__).parameters.values())[:2],
             *inspect.signature(MarginSVC).parameters.values(),
-            inspect.Parameter("arguments", inspect.Parameter.VAR_KEYWORD),
         ]
     )
 

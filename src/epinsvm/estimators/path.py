@@ -132,7 +132,7 @@ class _Walk:
         )
         self._limit = slope_limit(y, weights)
         self._last: tuple[float, Fit] | None = None  # With its C.
-        self._starts = Starts(solver, y, weights)
+        self._starts = Starts(solver, y, weights, searching=size > 1)
         self._upwards = False
 
     def visit(self, leg: _Leg) -> None:

@@ -66,7 +66,8 @@ class Loss:
     @property
     def is_formula(self) -> bool:
         """Whether only its values are known, so that it takes a descent and has no dual."""
-        return _is_formula(self.__class__)
+        kind: type = type(self)
+        return _is_formula(kind)
 
     def dual(self, y: Floats, costs: Floats) -> Dual:
         """The dual for labels ±1, where each row's loss counts `costs` times."""

@@ -31,48 +31,41 @@ class Point(NamedTuple):
 
 
 class Descent:
-    """Of ½‖w‖² + Σ costs · L(u), over the solver's kernel matrix."""
+    """Of ½‖w‖² + Σ costs · L(u), over the solver's kernel matrix, to a stationarity of `goal`."""
 
-    def __init__(self, solver: Solver, shape: Shape, y: Floats, costs: Floats) -> None:
+    def __init__(self, solver: Solver, shape: Shape, y: Floats, costs: Floats, goal: float) -> None:
         self.solver, self.shape, self.y, self.costs = solver, shape, y, costs
         self._shares, self._pull = costs / costs.sum(), y / costs
-        self._goal = max(solver.tol, _FINEST)
+        self._goal = max(goal, _FINEST)
 
     def point(self, solution: Solution, intercept: float) -> Point:
         u = 1 - self.y * (solution.outputs + intercept)
         objective = solution.half_norm + float(self.costs @ self.shape.function(u))
         return Point(solution, intercept, u, objective if objective < np.inf else np.inf)
 
-    def run(self, at: Point) -> Fit:
-        """A stationary point that is no worse than the start."""
-        start, last, iterations = at, at.solution, 0
+    def run(self, *starts: Fit) -> Fit:
+        """A stationary point, reached from the lowest of the starts."""
+        at = min((self.point(*fit[:2]) for fit in starts), key=lambda point: point.objective)
+        last, iterations, goal = at.solution, 0, self._goal
         moves: Floats | float = 0.0
         tol, whole, stuck = _ROUGHEST, False, False
-        for _ in range(_MAX_ROUNDS):
+        for rounds_left in range(_MAX_ROUNDS, -1, -1):
             pieces = Pieces(self.shape, at.u)
             distance = pieces.stationarity(at.solution.beta * self._pull, self._shares)
-            exact = tol <= self.solver.tol
-            if stuck or (distance < self._goal and whole and exact):
+            exact = tol <= goal
+            if (distance < goal and whole and exact) or stuck or not rounds_left:
                 break
             # Far from the end, an exact solve would be wasted on pieces that are about to change.
-            tol = 0.0 if distance < 3 * self._goal else min(0.9 * tol, distance)
+            tol = goal if distance < 3 * goal else max(min(0.9 * tol, distance), goal)
             dual = pieces.dual(self.y, self.costs, moves)
             last = self._solve(dual, last, tol)
-            iterations += last.iterations
-            if not last.converged:
-                break
+            iterations += max(last.iterations, 1)
             target = self.point(last, dual.intercept(last.beta, last.outputs))
             moves = np.abs(target.u - at.u)
             step = self._step(at, target, dual)
-            stuck, whole, at = step is None and exact, step is target, step or at
-            tol = tol if step else tol / 10
-        if start.objective < at.objective:  # Only by as much as `tol` allows.
-            at = start
-        distance_reached = distance
-        distance = Pieces(self.shape, at.u).stationarity(
-            at.solution.beta * self._pull, self._shares
-        )
-        converged = last.converged and distance_reached < (100 if stuck else 1) * self._goal
+            stuck = not last.converged or (step is None and exact)
+            whole, at, tol = step is target, step or at, tol if step else tol / 10
+        converged = distance < (100 if stuck and last.converged else 1) * goal
         solution = at.solution._replace(iterations=iterations, converged=converged)
         return Fit(solution, at.intercept, at.objective, np.nan, distance)
 

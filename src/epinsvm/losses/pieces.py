@@ -60,6 +60,7 @@ class Pieces:
 
     def _dual(self, y: Floats, costs: Floats, curved: Mask, curvature: Floats) -> Dual:
         shape, u, slope = self.shape, self.u, self.slope
+        softness: Floats | float
         if self.kinked:
             centre, softness, low, high = self.kink, 0.0, self.left, self.right
         else:

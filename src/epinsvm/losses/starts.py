@@ -9,41 +9,68 @@ from epinsvm.losses.shape import Shape
 from epinsvm.solvers.dual import Solution
 
 _USUAL_SLOPE = 0.5
+_TIGHT_TOL = 1e-4
+_SMALL_ROWS = 2000
 
 
 class Starts:
-    """Minimises formulas on one set of rows. They share the convex models that they start from."""
+    """Minimises formulas on one set of rows. They share the convex models that they start from.
 
-    def __init__(self, solver: Solver, y: Floats, weights: Floats) -> None:
+    A single fit tries several starts. A search at a loose `tol`, or a large fit, descends only
+    from the best model at hand. Either way the hinge's and the pinball's models are among them.
+    """
+
+    def __init__(self, solver: Solver, y: Floats, weights: Floats, searching: bool) -> None:
         self.solver, self.y, self.weights = solver, y, weights
-        self._fits: dict[tuple[float, float], Fit] = {}
-        self._last: dict[float, tuple[float, Solution]] = {}
+        self._hurried = searching and solver.tol >= _TIGHT_TOL
+        self._pinballs: dict[tuple[float, float], Fit] = {}
+        self._last: dict[float, tuple[float, Solution]] = {}  # For each slope, with its C.
+        self._at_C: dict[float, Fit] = {}
 
     def minimise(self, loss: Loss, shape: Shape, C: float, neighbour: Fit | None) -> Fit:
-        """Only a convex loss starts from its neighbour in a search: no start changes its answer."""
-        descent = Descent(self.solver, shape, self.y, C * self.weights)
+        # The objective is then off by about (10·tol)², as a dual's is at `tol`.
+        goal = self.solver.tol * (10 if self._hurried else 1)
+        descent = Descent(self.solver, shape, self.y, C * self.weights, goal)
+        nothing = Fit(Solution(*np.zeros((2, len(self.y)))), 0.0, np.nan, np.nan)
+        near = [fit for fit in (neighbour, self._at_C.get(C)) if fit]
         with np.errstate(all="ignore"):  # A trial step may overflow a formula.
-            nothing = descent.point(Solution(*np.zeros((2, len(self.y)))), 0.0)
             if shape.convex:
-                near = descent.point(*neighbour[:2]) if neighbour else nothing
-                return descent.run(min(near, nothing, key=lambda point: point.objective))
-            best = descent.run(nothing)
-            hinge = descent.point(*self._pinball(C, 0.0)[:2])
-            if hinge.objective < np.inf:
-                best = min(descent.run(hinge), best, key=lambda fit: fit.objective)
-            slope = loss.slope if loss.slope > 0 else _USUAL_SLOPE
-            pinball = descent.point(*self._pinball(C, slope)[:2])
-            return descent.run(pinball) if pinball.objective < best.objective else best
+                fit = descent.run(nothing, *near)
+            else:
+                slope = loss.slope if loss.slope > 0 else _USUAL_SLOPE
+                hinge, pinball = self._pinball(C, 0.0), self._pinball(C, slope)
+                if self._hurried:
+                    fit = descent.run(nothing, hinge, pinball, *near)
+                elif len(self.y) > _SMALL_ROWS:
+                    fit = descent.run(nothing, hinge, pinball)
+                else:
+                    fit = self._explore(descent, nothing, hinge, pinball)
+        self._at_C[C] = fit
+        return fit
+
+    def _explore(self, descent: Descent, *starts: Fit) -> Fit:
+        """Descend from each start, then shake the best end so that rows can change sides."""
+        best = _lowest(*map(descent.run, starts))
+        sharper = best._replace(solution=best.solution.scaled(2), intercept=2 * best.intercept)
+        smoother = Descent(self.solver, descent.shape, self.y, descent.costs / 4, 0.01).run(best)
+        return _lowest(best, descent.run(sharper), descent.run(smoother))
 
     def _pinball(self, C: float, slope: float) -> Fit:
-        if (C, slope) not in self._fits:
+        if (C, slope) not in self._pinballs:
             start = None
             if slope in self._last:
                 before, solution = self._last[slope]
                 start = rescaled(solution, C / before, self.y)
             fit = Loss(slope).minimise(self.solver.solve, self.y, C * self.weights, start)
-            self._fits[C, slope], self._last[slope] = fit, (C, fit.solution)
-        return self._fits[C, slope]
+            self._pinballs[C, slope], self._last[slope] = fit, (C, fit.solution)
+        return self._pinballs[C, slope]
+
+
+def _lowest(*fits: Fit) -> Fit:
+    """Of ends that differ only by rounding, the first that converged."""
+    least = min(fit.objective for fit in fits)
+    close = [fit for fit in fits if fit.objective <= least + 1e-9 * abs(least)]
+    return max(close, key=lambda fit: fit.solution.converged)
 
 
 def rescaled(start: Solution, ratio: float, y: Floats) -> Solution:
