@@ -1,6 +1,7 @@
 """What all estimators share: everything but the loss."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
@@ -13,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 from epinsvm.arrays import Floats, Labels, Matrix
 from epinsvm.estimators.expansion import Expansion, Planes
 from epinsvm.estimators.identity import Problem, Setting, identity
-from epinsvm.estimators.models import Models
+from epinsvm.estimators.models import Models, warn_if_unfinished
 from epinsvm.estimators.parameters import check_number, check_shared, documented
 from epinsvm.estimators.path import Route, Solver
 from epinsvm.estimators.pickles import upgraded
@@ -117,7 +118,11 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
     def _problem(self) -> Problem:
         unused = _UNUSED.get(self.kernel, ()) if isinstance(self.kernel, str) else ()
         shared = [identity(getattr(self, name)) for name in _SHARED if name not in unused]
-        return Problem(tuple(shared), self._setting())
+        return Problem((self._kind(), *shared), self._setting())
+
+    def _kind(self) -> type:
+        """Estimators can share a path only if they are of one kind."""
+        return Loss
 
     def _check_parameters(self) -> None:
         check_shared(self)
@@ -161,25 +166,29 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
 
     def _fit_route(self, training: TrainingSet, route: Route) -> Models:
         """Fit each setting of the route in place of this estimator's own C and loss."""
-        kernel, budget = self._kernel(training), int(self.cache_size * 2**20)
+        kernel = self._kernel(training)
+        models = Models(training, kernel, route, self._spread(training, kernel, route))
+        if self.solver == "auto" and self.tol >= SINGLE_PRECISION_TOL:
+            models.fit_small_pairs(self.tol, self.max_iter, self._budget)
+        models.fit_pairs(self._solvers(many=len(route) > 1 or route.has_formula))
+        warn_if_unfinished(models.converged)
+        return models
 
-        def solver_for(gram: KernelMatrix) -> Solver:
-            if self.solver == "auto":
-                many = len(route) > 1 or route.has_formula
-                return FastSolver(gram, self.tol, self.max_iter, budget, many)
-            from epinsvm.solvers.convex import CvxpySolver  # noqa: PLC0415 (slow to import)
+    @property
+    def _budget(self) -> int:
+        return int(self.cache_size * 2**20)
 
-            return CvxpySolver(gram, self.tol)
+    def _solvers(self, many: bool) -> Callable[[KernelMatrix], Solver]:
+        if self.solver == "auto":
+            return lambda gram: FastSolver(gram, self.tol, self.max_iter, self._budget, many)
+        from epinsvm.solvers.convex import CvxpySolver  # noqa: PLC0415 (slow to import)
 
+        return lambda gram: CvxpySolver(gram, self.tol)
+
+    def _spread(self, training: TrainingSet, kernel: Kernel, route: Route) -> float:
         X = training.design.X if kernel.name == "linear" else training.X
         total_cost = min(route.largest_C, 1e100) * training.weights.sum()
-        spread = kernel_spread(kernel, X, total_cost, getattr(self, "feature_names_in_", None))
-        models = Models(training, kernel, route, spread)
-        if self.solver == "auto" and self.tol >= SINGLE_PRECISION_TOL:
-            models.fit_small_pairs(self.tol, self.max_iter, budget)
-        models.fit_pairs(solver_for)
-        models.warn_if_unfinished()
-        return models
+        return kernel_spread(kernel, X, total_cost, getattr(self, "feature_names_in_", None))
 
     def _is_semidefinite(self, models: Models) -> bool:
         """Whether the kernel matrix is known to be. If not, the dual bounds nothing."""
@@ -200,6 +209,15 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
 
     def _adopt(self, models: Models, place: int) -> None:
         """Take one of the models as the fitted state."""
+        self._adopt_solution(models, place)
+        self.zero_band_ = models.expansion.band[place]
+        self.stationarity_ = float(models.stationarity[place].max())
+        if self.kernel == "linear":
+            self._adopt_planes(models.coefficients(place), models.training.design.origin)
+        else:
+            self._adopt_planes(None, None)
+
+    def _adopt_solution(self, models: Models, place: int) -> None:
         training, used = models.training, models.coef[place].any(axis=0)
         for name in ("coef_", "origin_intercept_"):
             self.__dict__.pop(name, None)
@@ -215,10 +233,7 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
         else:
             self.support_vectors_ = training.X[support]
         self.dual_coef_ = models.coef[place][:, support]
-        self.intercept_, self.zero_band_ = (
-            models.intercept[place].copy(),
-            models.expansion.band[place],
-        )
+        self.intercept_ = models.intercept[place].copy()
         self.n_iter_, self.fit_status_ = (
             models.iterations[place].copy(),
             int(not models.converged[place].all()),
@@ -227,27 +242,29 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
         self.dual_gap_ = (
             float(models.dual_gap[place].sum()) if models.kernel.is_semidefinite else np.nan
         )
-        self.stationarity_ = float(models.stationarity[place].max())
-        self.origin_ = training.design.origin if self.kernel == "linear" else None
-        if self.kernel == "linear":
-            self.coef_ = models.coefficients(place)
+
+    def _adopt_planes(self, coef: Matrix | None, origin: Floats | None) -> None:
+        self.origin_ = origin
+        if coef is not None:
+            self.coef_ = coef
         if self.origin_ is not None:  # Predictions start from there, which keeps their digits.
             self.origin_intercept_ = self.intercept_
             self.intercept_ = self.intercept_ - self.coef_ @ self.origin_
         self._prepare_prediction()
 
     def _prepare_prediction(self) -> None:
-        kernel = Kernel(self._kernel_name, self.gamma_, self.degree, self.coef0)
-        numbers = np.arange(len(self.support_))
+        kernel, rows, intercept, planes = self._predictors()
+        members = np.split(np.arange(len(self.support_)), self.n_support_.cumsum()[:-1])
+        parts = self.dual_coef_[None], intercept[None], self.zero_band_[None]
+        self._expansion: Any = Expansion(kernel, rows, members, *parts, planes)
+
+    def _predictors(self) -> tuple[Kernel, Matrix, Floats, Planes | None]:
+        """The kernel, its rows, the intercepts and the planes, as predictions use them."""
         rows = self.support_ if self.kernel == "precomputed" else self.support_vectors_
-        intercept = self.intercept_ if self.origin_ is None else self.origin_intercept_
-        self._expansion = Expansion(
-            kernel,
-            numbers if callable(self.kernel) else rows,
-            np.split(numbers, self.n_support_.cumsum()[:-1]),
-            self.dual_coef_[None],
-            intercept[None],
-            self.zero_band_[None],
+        return (
+            Kernel(self._kernel_name, self.gamma_, self.degree, self.coef0),
+            np.arange(len(self.support_)) if callable(self.kernel) else rows,
+            self.intercept_ if self.origin_ is None else self.origin_intercept_,
             Planes(self.coef_.T, self.origin_) if self.kernel == "linear" else None,
         )
 

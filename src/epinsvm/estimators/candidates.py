@@ -10,6 +10,8 @@ from epinsvm.estimators.base import MarginSVC
 from epinsvm.estimators.batches import Batch, OwnBatch, PathBatch, Rows
 from epinsvm.estimators.identity import Problem, Setting
 from epinsvm.estimators.path import Route
+from epinsvm.losses.base import Loss
+from epinsvm.losses.shape import shape_of
 
 # A subclass that overrides one of these is not the model that a path would give.
 _INTERFACE = ("fit", "predict", "decision_function", "score")
@@ -28,7 +30,8 @@ def check_parameters(classifier: Any) -> None:
     """Raise the error that `fit` would for a bad parameter, as far as that needs no data."""
     if isinstance(classifier, MarginSVC):
         classifier._check_parameters()
-        classifier._setting()
+        if (loss := classifier._setting().loss).is_formula:
+            shape_of(loss)
     elif hasattr(classifier, "_parameter_constraints"):
         classifier._validate_params()
 
@@ -47,7 +50,7 @@ class Family:
         """Fit every candidate, in as many batches as `cache_size` asks for."""
         reader, training = rows.checked(self.estimators[self.candidates[0]])
         k = len(training.classes)
-        values_each = len(training.codes) * (k - 1)
+        values_each = len(training.codes) * (k - 1 if reader._kind() is Loss else k)
         if reader.kernel == "linear":
             values_each += training.design.X.shape[1] * k * (k - 1) // 2
         size = max(int(reader.cache_size * 2**20) // (4 * 8 * values_each), 1)

@@ -81,17 +81,6 @@ class Models:
             self.iterations[:, pair], self.converged[:, pair] = path.iterations, path.converged
             self._planes |= {(place, pair): self._sign * w for place, w in path.planes.items()}
 
-    def warn_if_unfinished(self) -> None:
-        if unfinished := int((~self.converged).any(axis=1).sum()):
-            which = f" for {unfinished} settings" if len(self.route) > 1 else ""
-            warnings.warn(
-                f"The solver stopped before reaching tol{which}, so the model may not be optimal. "
-                "Scale the features (for example with StandardScaler), lower C, "
-                "or raise max_iter or tol.",
-                ConvergenceWarning,
-                stacklevel=4,
-            )
-
     @cached_property
     def expansion(self) -> Expansion:
         rows = np.arange(len(self.X)) if self.kernel.name == "precomputed" else self.training.X
@@ -136,6 +125,19 @@ class Models:
         for (place, pair), w in self._planes.items():
             weights[:, [place * n_pairs + pair]] = w[:, None]
         return weights.tocsr() if sparse.issparse(weights) else weights
+
+
+def warn_if_unfinished(converged: Mask) -> None:
+    """`converged` has a row for each setting."""
+    if unfinished := int((~converged).any(axis=1).sum()):
+        which = f" for {unfinished} settings" if len(converged) > 1 else ""
+        warnings.warn(
+            f"The solver stopped before reaching tol{which}, so the model may not be optimal. "
+            "Scale the features (for example with StandardScaler), lower C, "
+            "or raise max_iter or tol.",
+            ConvergenceWarning,
+            stacklevel=4,
+        )
 
 
 def _pair_coefficients(coef: Floats, codes: Indices) -> Matrix:
