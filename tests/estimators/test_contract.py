@@ -1,5 +1,6 @@
 """What a scikit-learn user expects of a classifier, also on awkward input."""
 
+import os
 import pickle
 import tracemalloc
 import warnings
@@ -26,6 +27,13 @@ ESTIMATORS = [
     for name in epinsvm.__all__
     if name.endswith("SVC") and name != "MarginSVC"
 ]
+if not os.environ.get("EPINSVM_LONG"):  # The others differ from one of these only in their loss.
+    _ONE_EACH = {"bounded": "RampSVC", "convex": "LogisticSVC", "twin": "PinSphereTwinSVC"}
+    ESTIMATORS = [
+        kind
+        for kind in ESTIMATORS
+        if _ONE_EACH.get(kind.__module__.rpartition(".")[2], kind.__name__) == kind.__name__
+    ]
 
 
 @pytest.mark.parametrize(

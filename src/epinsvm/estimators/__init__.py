@@ -1,23 +1,43 @@
 """The scikit-learn classifiers, with a file for each family. Pickles find them by these names."""
 
 from epinsvm.estimators.base import MarginSVC, UnboundedError
+from epinsvm.estimators.bounded import (
+    BoundedQuantileSVC,
+    CorrentropySVC,
+    RampSVC,
+    RescaledHingeSVC,
+    RoBoSSSVC,
+    WaveSVC,
+)
 from epinsvm.estimators.candidates import Candidates
+from epinsvm.estimators.convex import ExpectileSVC, ExponentialSVC, LinexSVC, LogisticSVC
 from epinsvm.estimators.formula import FormulaSVC
 from epinsvm.estimators.pinball import SVC, AbsoluteSVC, EpinSVC, PinSVC
-from epinsvm.estimators.smooth import HuberPinSVC, SquaredSVC
+from epinsvm.estimators.smooth import HuberPinSVC, SquaredHingeSVC, SquaredSVC
 from epinsvm.estimators.sparse import InsensitivePinSVC, TruncatedPinSVC
 
 __all__ = [
     "SVC",
     "AbsoluteSVC",
+    "BoundedQuantileSVC",
     "Candidates",
+    "CorrentropySVC",
     "EpinSVC",
+    "ExpectileSVC",
+    "ExponentialSVC",
     "FormulaSVC",
     "HuberPinSVC",
     "InsensitivePinSVC",
+    "LinexSVC",
+    "LogisticSVC",
     "MarginSVC",
     "PinSVC",
+    "RampSVC",
+    "RescaledHingeSVC",
+    "RoBoSSSVC",
+    "SquaredHingeSVC",
     "SquaredSVC",
     "TruncatedPinSVC",
     "UnboundedError",
+    "WaveSVC",
 ]

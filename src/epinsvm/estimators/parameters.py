@@ -66,13 +66,18 @@ def documented(docstring: str) -> str:
 
 
 def check_number(
-    name: str, value: Any, above: float = -math.inf, least: float = -math.inf
+    name: str,
+    value: Any,
+    above: float = -math.inf,
+    least: float = -math.inf,
+    most: float = math.inf,
 ) -> float:
     """A parameter as a float, if it is a finite number in range."""
     real = type(value) is float or isinstance(value, Real)
-    if not (real and math.isfinite(value) and above < value and least <= value):
+    if not (real and math.isfinite(value) and above < value and least <= value <= most):
         limits = {f" above {above}": above, f" of at least {least}": least}
-        limit = "".join(words for words, bound in limits.items() if bound > -math.inf)
+        limits[f" and at most {most}"] = most
+        limit = "".join(words for words, bound in limits.items() if math.isfinite(bound))
         raise ValueError(f"{name} must be a finite number{limit}, not {value!r}.")
     return float(value)
 

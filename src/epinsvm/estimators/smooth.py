@@ -34,3 +34,11 @@ class SquaredSVC(MarginSVC):
 
     def loss(self) -> Loss:
         return Loss(slope=math.inf, cap=math.inf, curvature=1.0)
+
+
+@dataclass(eq=False, repr=False)
+class SquaredHingeSVC(MarginSVC):
+    """The squared hinge loss max(u, 0)²/2."""
+
+    def loss(self) -> Loss:
+        return Loss(cap=math.inf, curvature=1.0)
