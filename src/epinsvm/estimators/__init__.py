@@ -15,6 +15,14 @@ from epinsvm.estimators.formula import FormulaSVC
 from epinsvm.estimators.pinball import SVC, AbsoluteSVC, EpinSVC, PinSVC
 from epinsvm.estimators.smooth import HuberPinSVC, SquaredHingeSVC, SquaredSVC
 from epinsvm.estimators.sparse import InsensitivePinSVC, TruncatedPinSVC
+from epinsvm.estimators.twin import (
+    PinMarginTwinSVC,
+    PinSphereTwinSVC,
+    PinTwinSVC,
+    SmoothPinTwinSVC,
+    SquaredTwinSVC,
+    TwinSVC,
+)
 
 __all__ = [
     "SVC",
@@ -31,13 +39,19 @@ __all__ = [
     "LinexSVC",
     "LogisticSVC",
     "MarginSVC",
+    "PinMarginTwinSVC",
     "PinSVC",
+    "PinSphereTwinSVC",
+    "PinTwinSVC",
     "RampSVC",
     "RescaledHingeSVC",
     "RoBoSSSVC",
+    "SmoothPinTwinSVC",
     "SquaredHingeSVC",
     "SquaredSVC",
+    "SquaredTwinSVC",
     "TruncatedPinSVC",
+    "TwinSVC",
     "UnboundedError",
     "WaveSVC",
 ]
