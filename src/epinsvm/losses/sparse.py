@@ -1,4 +1,4 @@
-"""Pinball losses with a flat stretch. Each takes a short sequence of duals."""
+"""Pinball losses with a flat stretch."""
 
 import math
 from collections.abc import Iterator
@@ -74,26 +74,3 @@ class TruncatedLoss(_SparseLoss):
 
     def __call__(self, u: Floats) -> Floats:
         return super().__call__(np.maximum(u, -self.width))
-
-    def rounds(
-        self, solve: Solve, y: Floats, costs: Floats, start: Solution | None
-    ) -> Iterator[Fit]:
-        """Concave-convex steps. They always begin at the pinball loss, so a start changes nothing.
-
-        The gap is that of each step's convex bound, since the loss itself has no dual.
-        """
-        flat = np.zeros(len(y), bool)
-        while True:
-            below, above = self.slope * costs * ~flat, costs * (1 + self.slope * flat)
-            dual = boxed(y, y, below, above, np.zeros(len(y)))
-            start = solve(dual, start)
-            intercept = dual.intercept(start.beta, start.outputs)
-            shortfall = 1 - y * (start.outputs + intercept)
-            gap = np.maximum(above * shortfall, -below * shortfall) - y * start.beta * shortfall
-            yield Fit(
-                start, intercept, self.objective(y, costs, start, intercept), float(gap.sum())
-            )
-            moved = np.where(flat, 1, -1) * (shortfall + self.width) > _TIE
-            if not (self.slope and moved.any()):
-                return
-            flat = flat ^ moved

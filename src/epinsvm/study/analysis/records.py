@@ -74,6 +74,10 @@ class Certificates(Record):
     largest_gap: float
     largest_difference: float
     other_accuracy: int
+    # Of the local optima.
+    largest_stationarity: float = 0.0
+    largest_gain: float = 0.0  # That L-BFGS made on one, relative.
+    unchecked: int = 0
 
 
 class Verdict(Record):

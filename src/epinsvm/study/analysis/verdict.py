@@ -87,9 +87,16 @@ def _inflation(runs: pd.DataFrame) -> list[Inflation]:
 
 def _certificates(runs: pd.DataFrame) -> Certificates:
     checked = runs[runs.solver == "cvxpy"]
+    local = runs[runs.solver == "descent"].reindex(columns=["stationarity", "objective_difference"])
+    stationarity, gain = local.max().fillna(0)
     return Certificates(
+        largest_stationarity=stationarity,
+        largest_gain=gain,
+        unchecked=int(local.objective_difference.isna().sum()),
         fits=runs.solver.value_counts().to_dict(),
         largest_gap=relative_gaps(runs).fillna(0).max(),
-        largest_difference=runs.objective_difference.fillna(0).max(),
+        largest_difference=runs.objective_difference.where(runs.solver != "descent")
+        .fillna(0)
+        .max(),
         other_accuracy=int(((checked.accuracy - checked.search_accuracy).abs() > 1e-9).sum()),
     )

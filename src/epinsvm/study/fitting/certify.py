@@ -1,4 +1,4 @@
-"""The fits that the tables report: through cvxpy, and checked against the fast solver."""
+"""The fits that the tables report, each checked by a second method."""
 
 from typing import Any
 
@@ -7,18 +7,23 @@ from sklearn.base import clone
 
 from epinsvm.arrays import Floats, Indices
 from epinsvm.estimators.batches import answers
+from epinsvm.losses.base import Loss
 from epinsvm.solvers.convex import memory_needed
 from epinsvm.study.data.prepare import Split
 from epinsvm.study.errors import StudyError
 from epinsvm.study.fitting.records import Evidence, Outcome
+from epinsvm.study.fitting.second_opinion import second_opinion
 
 AGREEMENT = 1e-5
+_LOCAL_TOL = 1e-6
 _ROUNDING = 1e-7
 _CVXPY_BYTES = 700_000_000  # So that a job stays within 1 GB.
 
 
 def final_fit(estimator: Any, split: Split, margin: bool) -> Outcome:
-    if margin:
+    if margin and estimator.loss().is_formula:
+        model, evidence = _descended(estimator, split)
+    elif margin:
         model, evidence = _certified(estimator, split)
     else:
         model, evidence = _fitted(estimator, split), Evidence(solver="own")
@@ -46,8 +51,8 @@ def _fitted(estimator: Any, split: Split, **params: Any) -> Any:
 
 def _certified(estimator: Any, split: Split) -> tuple[Any, Evidence]:
     model, difference = _fitted(estimator, split, solver="auto"), None
-    # A problem has the rows of two classes.
-    rows = int(np.sort(np.unique(split.y_train, return_counts=True)[1])[-2:].sum())
+    by_pairs = estimator._kind() is Loss  # A twin model sets each class against all others.
+    rows = _rows_of_a_pair(split) if by_pairs else len(split.y_train)
     linear_entries = rows * split.X_train.shape[1] if estimator.kernel == "linear" else None
     if memory_needed(rows, linear_entries) <= _CVXPY_BYTES:
         fast, model = model, _fitted(estimator, split, solver="cvxpy")
@@ -59,14 +64,44 @@ def _certified(estimator: Any, split: Split) -> tuple[Any, Evidence]:
                 f"through cvxpy and {fast.objective_!r} through the fast solver. "
                 "Please report this."
             )
-    _check_gap(model, len(split.y_train) * (split.n_classes - 1))
+    _check_gap(model, len(split.y_train) * (split.n_classes - by_pairs))
     return model, Evidence(
         solver=model.solver,
+        optimum=model.optimum_,
         objective=model.objective_,
         dual_gap=model.dual_gap_,
         objective_difference=difference,
         support_vectors=len(model.support_),
     )
+
+
+def _descended(estimator: Any, split: Split) -> tuple[Any, Evidence]:
+    """A formula has no dual. Its evidence is stationarity, and that L-BFGS finds no way down."""
+    model = _fitted(estimator, split, solver="auto", tol=max(estimator.tol, _LOCAL_TOL))
+    difference = None
+    if estimator.kernel == "linear" or 16 * _rows_of_a_pair(split) ** 2 <= _CVXPY_BYTES:
+        opinion = second_opinion(model, split.X_train, split.y_train)
+        scale, off = max(1, abs(opinion.objective)), abs(opinion.objective - model.objective_)
+        if not off + opinion.downhill <= (10 * AGREEMENT + 10 * model.tol) * scale:
+            raise StudyError(
+                f"the methods disagree on {estimator}: the objective is {model.objective_!r} by "
+                f"descent, and L-BFGS takes it from {opinion.objective!r} to "
+                f"{opinion.objective - opinion.gain!r}. If the loss is your own, check that it "
+                "is continuous and treats each u alone."
+            )
+        difference = (off + opinion.gain) / scale
+    return model, Evidence(
+        solver="descent",
+        optimum=model.optimum_,
+        objective=model.objective_,
+        stationarity=model.stationarity_,
+        objective_difference=difference,
+        support_vectors=len(model.support_),
+    )
+
+
+def _rows_of_a_pair(split: Split) -> int:
+    return int(np.sort(np.unique(split.y_train, return_counts=True)[1])[-2:].sum())
 
 
 def _difference(fast: Any, reference: Any) -> float:

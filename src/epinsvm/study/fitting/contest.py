@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
+from epinsvm.estimators.batches import variant
 from epinsvm.estimators.candidates import Candidates
+from epinsvm.losses.base import Loss
 from epinsvm.metrics import METRICS, metric_named
 from epinsvm.search.choice import first_best
 from epinsvm.search.scoring import batch_scores
@@ -22,6 +24,7 @@ from epinsvm.study.fitting.records import Match, Outcome, Profile, Result, Run
 # Rows that lie exactly on the boundary need a near-exact solution. Up to this size the solver
 # pivots to one anyway; beyond it, the cost would be out of all proportion to a few such rows.
 _EXACT_ROWS = 4000
+_LOOSE_TOL = 1e-3
 _CACHE_MB = 400
 
 
@@ -49,7 +52,8 @@ class Contest:
         self.metrics = {"score": metric_named(match.scoring, match.beta)}
         if match.scoring != "accuracy":
             self.metrics["accuracy"] = METRICS["accuracy"]
-        tol = 1e-8 if training_rows <= _EXACT_ROWS else 1e-3
+        tol = 1e-8 if training_rows <= _EXACT_ROWS else _LOOSE_TOL
+        searched = []
         for contestant in match.contestants:
             solving = {"solver": match.solver, "tol": tol, "cache_size": _CACHE_MB}
             solving["break_ties"] = True  # So that predictions agree with decision values.
@@ -59,7 +63,9 @@ class Contest:
             own = candidates(contestant, estimator, match.grid, match.kernel)
             self.numbers[contestant.name] = len(self.entries) + np.arange(len(own))
             self.entries += own
-        self.candidates = Candidates([entry.estimator for entry in self.entries])
+            loose = contestant.margin and "tol" not in {*contestant.params, *contestant.grid}
+            searched += [_for_search(each.estimator) if loose else each.estimator for each in own]
+        self.candidates = Candidates(searched)
         margins = [each.name for each in match.contestants if each.margin]
         self._by_tau = {model: self._grouped(model, "tau") for model in margins}
         self._by_point = {model: self._grouped(model, "C", "tau") for model in margins}
@@ -138,6 +144,13 @@ class Contest:
             if all(key in params for key in keys):
                 groups[tuple(params[key] for key in keys)].append(number)
         return {point: np.array(numbers) for point, numbers in sorted(groups.items())}
+
+
+def _for_search(estimator: Any) -> Any:
+    """Formulas and twin models have no path of exact pivots, so only their final fit is tight."""
+    if estimator.loss().is_formula or estimator._kind() is not Loss:
+        return variant(estimator, {"tol": _LOOSE_TOL})
+    return estimator
 
 
 def _profile(

@@ -36,6 +36,12 @@ class Contestant(Record):
     margin: bool  # A `MarginSVC` also searches the study's C and γ, and has a certificate.
 
     @property
+    def formula(self) -> str | None:
+        """The name of the user's function, with its module, if the model is made from one."""
+        named = self.params.get("formula") if self.estimator.endswith(".FormulaSVC") else None
+        return named if isinstance(named, str) else None
+
+    @property
     def own_kernels(self) -> list[Any]:
         """The kernels that its entry names, in place of the table's."""
         named = self.grid.get("kernel", [self.params["kernel"]] if "kernel" in self.params else [])
@@ -69,6 +75,8 @@ class Evidence(Record):
     dual_gap: float | None = None
     objective_difference: float | None = None
     support_vectors: int | None = None
+    optimum: str | None = None  # "global", or "local" where no duality gap vouches for it.
+    stationarity: float | None = None
 
 
 class Outcome(Record):

@@ -11,6 +11,7 @@ from sklearn.datasets import make_moons
 
 from epinsvm.arrays import Floats
 from epinsvm.estimators.batches import answers
+from epinsvm.estimators.twin import BaseTwinSVC
 from epinsvm.study.config.models import Model
 from epinsvm.study.config.settings import Config
 from epinsvm.study.fitting.contestants import base_estimator
@@ -47,6 +48,8 @@ def _losses(config: Config) -> Figure:
     drawn: list[str] = []
     for model in config.models:
         name, estimator = model.name, _example(model)
+        if isinstance(estimator, BaseTwinSVC):  # It has no loss of the margin.
+            continue
         if model.margin:
             loss = estimator.loss()(1 - margin)
         elif type(estimator).__name__ in _OTHER_LOSSES:

@@ -62,6 +62,9 @@ def _caption(runs: pd.DataFrame, kernel: str, selection: str, config: Config) ->
             f"Too large for cvxpy, so fitted by the fast solver: {names} "
             f"(largest relative duality gap {relative_gaps(large).max():.0e})."
         )
+    if local := set(runs.model[runs.solver == "descent"]):
+        names = ", ".join(label for model, label in config.labels.items() if model in local)
+        sentences.append(f"Local optima, without a duality gap: {names}.")
     return " ".join(sentences)
 
 
