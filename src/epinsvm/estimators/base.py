@@ -24,6 +24,7 @@ from epinsvm.estimators.voting import predicted_codes, squeezed
 from epinsvm.losses.base import Loss
 from epinsvm.solvers.fast import SINGLE_PRECISION_TOL, FastSolver
 from epinsvm.solvers.kernels import Kernel, KernelMatrix
+from epinsvm.solvers.pinned import PinnedSolver
 
 # The parameters, other than C and the loss, that a model's predictions depend on.
 _SHARED = (
@@ -170,7 +171,7 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
         models = Models(training, kernel, route, self._spread(training, kernel, route))
         if self.solver == "auto" and self.tol >= SINGLE_PRECISION_TOL:
             models.fit_small_pairs(self.tol, self.max_iter, self._budget)
-        models.fit_pairs(self._solvers(many=len(route) > 1 or route.has_formula))
+        models.fit_pairs(self._solvers(len(route) > 1 or route.has_formula, route.has_formula))
         warn_if_unfinished(models.converged)
         return models
 
@@ -178,9 +179,10 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
     def _budget(self) -> int:
         return int(self.cache_size * 2**20)
 
-    def _solvers(self, many: bool) -> Callable[[KernelMatrix], Solver]:
+    def _solvers(self, many: bool, pinned: bool) -> Callable[[KernelMatrix], Solver]:
         if self.solver == "auto":
-            return lambda gram: FastSolver(gram, self.tol, self.max_iter, self._budget, many)
+            kind = PinnedSolver if pinned else FastSolver
+            return lambda gram: kind(gram, self.tol, self.max_iter, self._budget, many)
         from epinsvm.solvers.convex import CvxpySolver  # noqa: PLC0415 (slow to import)
 
         return lambda gram: CvxpySolver(gram, self.tol)

@@ -192,7 +192,9 @@ class _Walk:
         else:
             before, last = self._last or (C, None)
             if loss.is_formula:
-                fit = self._starts.minimise(loss, self.route.shape(loss), C, last)
+                # The rounding errors of a larger C's β could pass for a lower objective.
+                neighbour = last if before <= C else None
+                fit = self._starts.minimise(loss, self.route.shape(loss), C, neighbour)
             else:
                 start = rescaled(last.solution, C / before, self.y) if last else None
                 fit = loss.minimise(self.solver.solve, self.y, C * self.weights, start)

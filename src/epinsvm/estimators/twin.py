@@ -46,7 +46,7 @@ class BaseTwinSVC(MarginSVC):
         kernel = self._kernel(training)
         self._spread(training, kernel, route)
         models = TwinModels(training, kernel, route)
-        models.fit(self._solvers(many=len(route) > 1))
+        models.fit(self._solvers(many=len(route) > 1, pinned=True))
         return models
 
     def _adopt(self, models: Any, place: int) -> None:

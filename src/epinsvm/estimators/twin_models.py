@@ -14,7 +14,11 @@ from epinsvm.estimators.models import warn_if_unfinished
 from epinsvm.estimators.path import Route, Solver
 from epinsvm.estimators.training import TrainingSet
 from epinsvm.losses.twin import Side, Twin
+from epinsvm.solvers.dual import Dual, Solution
 from epinsvm.solvers.kernels import Kernel, KernelMatrix
+from epinsvm.solvers.tolerance import solve_to
+
+_FINEST_TOL = 1e-6
 
 
 @dataclass(frozen=True)
@@ -78,18 +82,16 @@ class TwinModels:
             side = Side(
                 2.0 * own - 1, weights, shares, gram.dot(mean) if sphere else mean, diagonal
             )
-            solution = None
+            solution, before = None, 1.0
             for place in self._order:
                 twin, C, at = self._twin(place), self.route.settings[place].C, (place, code)
                 dual = twin.posed(side, C)
-                solution = solver.solve(dual, solution if solution and solution.converged else None)
+                solution = _solved(solver, dual, _start(dual, solution, C / before))
+                before = C
                 factor, *numbers = twin.member(side, C, dual, solution)
                 self.intercept[at], self.scale[at], self.objective[at], self.dual_gap[at] = numbers
                 self.coef[at][rows] = mean + factor * solution.beta
-                # Of w = 0, no solver can prove the objective to a share of itself.
-                zero = not factor and dual.violation(*solution[:2]) < solver.tol
-                self.iterations[at] = solution.iterations
-                self.converged[at] = solution.converged or zero
+                self.iterations[at], self.converged[at] = solution.iterations, solution.converged
                 if solution.plane:
                     self.planes[at] = points.T @ mean + factor * solution.plane.w
                 elif self.kernel.name == "linear":
@@ -115,6 +117,30 @@ class TwinModels:
         twin = self.route.settings[place].loss
         assert isinstance(twin, Twin)
         return twin
+
+
+def _solved(solver: Solver, dual: Dual, start: Solution | None) -> Solution:
+    """Distances are compared, however little they vary. So `tol` shrinks with f's own range."""
+    solution, tol = solver.solve(dual, start), solver.tol
+    if solution.plane and np.ptp(solution.outputs) < _FINEST_TOL / 100:
+        return solution
+    while solution.converged and tol > _FINEST_TOL and np.ptp(solution.outputs) < 50 * tol:
+        tol = max(float(np.ptp(solution.outputs)) / 200, _FINEST_TOL)
+        closer = solve_to(tol, solver, dual, solution)
+        if not closer.converged:
+            break
+        solution = closer
+    return solution
+
+
+def _start(dual: Dual, last: Solution | None, ratio: float) -> Solution | None:
+    """The multiple of the last β that suits this dual best, between 1 and the ratio of the Cs."""
+    if last is None or not last.converged:
+        return None
+    bend = last.beta @ (last.outputs + dual.ridge * last.beta)
+    if ratio == 1 or not dual.ridge.any() or bend <= 0:
+        return last
+    return last.scaled(float(np.clip(dual.linear @ last.beta / bend, *sorted((1, ratio)))))
 
 
 def _diagonal(kernel: Kernel, X: Matrix) -> Floats:

@@ -1,6 +1,6 @@
 """Minimise a loss that is only a formula: solve the dual of its pieces, step, and repeat."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,16 +9,12 @@ from epinsvm.losses.base import Fit
 from epinsvm.losses.pieces import Pieces
 from epinsvm.losses.shape import Shape
 from epinsvm.solvers.dual import Dual, Plane, Solution, total_loss
+from epinsvm.solvers.tolerance import Solver, solve_to
 
 _MAX_ROUNDS = 1000
+_PATIENCE = 20  # Rounds in which the objective does not fall.
 _FINEST = 1e-7  # Differences of a formula's values resolve no more than this.
 _ROUGHEST = 0.05
-
-
-class Solver(Protocol):
-    tol: float
-
-    def solve(self, dual: Dual, start: Solution | None = None) -> Solution: ...
 
 
 class Point(NamedTuple):
@@ -47,38 +43,33 @@ class Descent:
         """A stationary point, reached from the lowest of the starts."""
         at = min((self.point(*fit[:2]) for fit in starts), key=lambda point: point.objective)
         last, iterations, goal = at.solution, 0, self._goal
-        moves: Floats | float = 0.0
-        tol, whole, stuck = _ROUGHEST, False, False
+        target = at
+        tol, whole, lowest, idle = _ROUGHEST, False, at.objective, 0
         for rounds_left in range(_MAX_ROUNDS, -1, -1):
-            pieces = Pieces(self.shape, at.u)
-            distance = pieces.stationarity(at.solution.beta * self._pull, self._shares)
-            exact = tol <= goal
-            if (distance < goal and whole and exact) or stuck or not rounds_left:
+            pieces, pull = Pieces(self.shape, at.u), at.solution.beta * self._pull
+            distance = pieces.stationarity(pull, self._shares, closely=idle > 1)
+            done = distance < goal and whole and tol <= goal
+            if done or idle > _PATIENCE or not rounds_left:
                 break
             # Far from the end, an exact solve would be wasted on pieces that are about to change.
-            tol = goal if distance < 3 * goal else max(min(0.9 * tol, distance), goal)
-            dual = pieces.dual(self.y, self.costs, moves)
-            last = self._solve(dual, last, tol)
+            tol = min(tol, goal if distance < 3 * goal else max(min(0.9 * tol, distance), goal))
+            tol = max(tol / 3, goal / 10) if idle else tol
+            dual = pieces.dual(self.y, self.costs, target.u, tol)
+            last = solve_to(max(tol, self.solver.tol), self.solver, dual, last)
             iterations += max(last.iterations, 1)
             target = self.point(last, dual.intercept(last.beta, last.outputs))
-            moves = np.abs(target.u - at.u)
-            step = self._step(at, target, dual)
-            stuck = not last.converged or (step is None and exact)
-            whole, at, tol = step is target, step or at, tol if step else tol / 10
-        converged = distance < (100 if stuck and last.converged else 1) * goal
+            # So short a step can raise the objective only by the solver's own error.
+            short = np.abs(target.u - at.u).max() < 3 * tol
+            at = target if short else self._step(at, target, dual)
+            whole, fell = at is target, lowest - at.objective > goal**2 / 100 * abs(at.objective)
+            lowest, idle = min(lowest, at.objective), 0 if fell else idle + 1
+            idle = idle if last.converged or fell else _PATIENCE + 1
+        converged = last.converged and distance < (30 if idle > _PATIENCE else 1) * goal
         solution = at.solution._replace(iterations=iterations, converged=converged)
         return Fit(solution, at.intercept, at.objective, np.nan, distance)
 
-    def _solve(self, dual: Dual, start: Solution, tol: float) -> Solution:
-        own = self.solver.tol
-        self.solver.tol = max(own, tol)
-        try:
-            return self.solver.solve(dual, start)
-        finally:
-            self.solver.tol = own
-
-    def _step(self, at: Point, target: Point, dual: Dual) -> Point | None:
-        """The target if it is lower, or else a lower point on the way, if there is one."""
+    def _step(self, at: Point, target: Point, dual: Dual) -> Point:
+        """The target if it is lower, or else a lower point on the way, or else `at`."""
         if target.objective <= at.objective:
             return target
         solution = target.solution
@@ -93,7 +84,7 @@ class Descent:
                 best = trial
             elif best is not at:
                 return best
-        return None if best is at else best
+        return best
 
     def _between(self, first: Point, second: Point, share: float) -> Point:
         one, other = first.solution.scaled(1 - share), second.solution.scaled(share)

@@ -34,23 +34,30 @@ class Pieces:
         self.slope, self.curvature = derivatives(shape.function, u + aside)
         self.slope -= self.curvature * aside
 
-    def stationarity(self, pull: Floats, shares: Floats) -> float:
+    def stationarity(self, pull: Floats, shares: Floats, closely: bool) -> float:
         """The root mean square distance of each row's (u, pull) from the graph of the slope.
 
         A model is stationary if each row's `pull`, yβ over its cost, is a slope of the loss at u.
+        `closely` also looks beside u, for slopes that change too suddenly for a tangent.
         """
         size = np.sqrt(shares @ (pull * pull)) + 1e-3 * self.shape.scale
         off = np.abs(pull - self.slope) / (size + self.curvature)
         if self.kinked:
             outside = np.maximum(self.left - pull, pull - self.right) / size
             off = np.minimum(off, np.maximum(self.distance, outside))
+        for reach in 10.0 ** np.arange(-7, -1) if closely else ():
+            before, after = (
+                derivatives(self.shape.function, self.u + s)[0] for s in (-reach, reach)
+            )
+            off = np.where((pull - before) * (pull - after) <= 0, np.minimum(off, reach), off)
         return float(np.sqrt(shares @ (off * off)))
 
-    def dual(self, y: Floats, costs: Floats, moves: Floats | float) -> Dual:
-        """A row sees the nearest kink if it may reach it, going by its last move."""
+    def dual(self, y: Floats, costs: Floats, aimed: Floats, tol: float) -> Dual:
+        """A row sees the nearest kink if it lies on it, or the last dual `aimed` it there or past."""
         curved = self.curvature > _STRAIGHT * np.abs(self.slope)
         if self.kinked:
-            curved &= self.distance > moves + STEP
+            ahead = (aimed - self.kink) * np.sign(self.u - self.kink)
+            curved &= np.minimum(self.distance, ahead) > 2 * tol + STEP
         dual = self._dual(y, costs, curved, self.curvature)
         if dual.lower.sum() < 0 < dual.upper.sum():
             return dual
@@ -68,9 +75,8 @@ class Pieces:
             centre, softness = shape.bend, shape.softness
             low, high = np.maximum(shape.least, -reach), np.minimum(shape.most, reach)
         beyond = u - centre >= softness * slope
-        sliver = 1e-10 * shape.scale  # The solvers need each box to have some width.
-        low = np.where(beyond, np.minimum(low, slope - sliver), slope)
-        high = np.where(beyond, slope, np.maximum(high, slope + sliver))
+        low = np.where(beyond, np.minimum(low, slope), slope)
+        high = np.where(beyond, slope, np.maximum(high, slope))
         if curved.any():
             softness = np.where(curved, 1 / (curvature + 1e-300), softness)
             centre = np.where(curved, u - slope * softness, centre)

@@ -4,9 +4,10 @@ import numpy as np
 
 from epinsvm.arrays import Floats
 from epinsvm.losses.base import Fit, Loss
-from epinsvm.losses.descent import Descent, Solver
+from epinsvm.losses.descent import Descent
 from epinsvm.losses.shape import Shape
 from epinsvm.solvers.dual import Solution
+from epinsvm.solvers.tolerance import Solver
 
 _USUAL_SLOPE = 0.5
 _TIGHT_TOL = 1e-4
@@ -48,12 +49,14 @@ class Starts:
         self._at_C[C] = fit
         return fit
 
-    def _explore(self, descent: Descent, *starts: Fit) -> Fit:
-        """Descend from each start, then shake the best end so that rows can change sides."""
-        best = _lowest(*map(descent.run, starts))
-        sharper = best._replace(solution=best.solution.scaled(2), intercept=2 * best.intercept)
-        smoother = Descent(self.solver, descent.shape, self.y, descent.costs / 4, 0.01).run(best)
-        return _lowest(best, descent.run(sharper), descent.run(smoother))
+    def _explore(self, descent: Descent, nothing: Fit, *convex: Fit) -> Fit:
+        """Descend twice, then shake the better end in three ways, so that rows can change sides."""
+        best = _lowest(descent.run(nothing), descent.run(*convex))
+        shaken = [best._replace(solution=best.solution.scaled(4), intercept=4 * best.intercept)]
+        for factor in (1 / 4, 4):
+            other_C = Descent(self.solver, descent.shape, self.y, factor * descent.costs, 0.01)
+            shaken.append(other_C.run(best))
+        return _lowest(best, *map(descent.run, shaken))
 
     def _pinball(self, C: float, slope: float) -> Fit:
         if (C, slope) not in self._pinballs:

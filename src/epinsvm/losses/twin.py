@@ -12,6 +12,8 @@ from epinsvm.arrays import Floats
 from epinsvm.losses.base import Loss
 from epinsvm.solvers.dual import Dual, Solution, total_loss
 
+_FLAT = 1e-4  # An f that varies less may be the solver's error around w = 0.
+
 
 class Side(NamedTuple):
     """One class against the rest."""
@@ -54,6 +56,11 @@ class Twin(Loss):
 
     def member(self, side: Side, C: float, dual: Dual, solution: Solution) -> Member:
         intercept, objective, gap = _certified(dual, solution)
+        # If classes overlap much, w = 0 can be best. Rounding would then decide every row.
+        if np.ptp(solution.outputs) < _FLAT:
+            flat = total_loss(dual, 0 * solution.outputs, -1.0)
+            if flat <= objective * (1 + 1e-7):
+                return Member(0.0, -1.0, 1.0, flat, gap + flat - objective)
         return Member(1.0, intercept, 1.0, objective, gap)
 
     def distances(self, values: Floats, scale: Floats, diagonal: Floats) -> Floats:
@@ -68,12 +75,12 @@ class MarginTwin(Twin):
         """C only scales the solution, so it is set where `tol` means what it does for an SVM."""
         own, costs = side.y > 0, _magnifier(side) / self.ratio * side.shares
         lower = np.where(own, -self.slope, -self.ratio) * costs
-        return _pinned(np.zeros(len(own)), lower, np.where(own, costs, lower))
+        return Dual(0 * costs, lower, np.where(own, costs, lower), 0 * costs)
 
     def member(self, side: Side, C: float, dual: Dual, solution: Solution) -> Member:
         intercept, objective, gap = _certified(dual, solution)
         factor = C * self.ratio / _magnifier(side)
-        if objective > -1e-9:
+        if np.ptp(solution.outputs) < _FLAT:
             # The classes overlap so much that w = 0, and f/‖w‖ would only magnify rounding.
             return Member(0.0, 0.0, 1.0, 0.0, factor**2 * (gap - objective))
         norm = factor * np.sqrt(2 * solution.half_norm)
@@ -96,7 +103,7 @@ class SphereTwin(Twin):
         own, nu, size = side.y > 0, self._nu(C), self._size(side, C)
         costs = size * side.shares / (1 - nu)
         lower, upper = (np.where(own, nu, end) * costs for end in (-C, self.slope * C))
-        return _pinned(size * (side.diagonal / 2 - side.to_mean), lower, upper)
+        return Dual(size * (side.diagonal / 2 - side.to_mean), lower, upper, 0 * costs)
 
     def member(self, side: Side, C: float, dual: Dual, solution: Solution) -> Member:
         own, nu, size = side.y > 0, self._nu(C), self._size(side, C)
@@ -121,11 +128,6 @@ class SphereTwin(Twin):
 
 def _magnifier(side: Side) -> float:
     return float(min(np.count_nonzero(side.y > 0), np.count_nonzero(side.y < 0)))
-
-
-def _pinned(linear: Floats, lower: Floats, upper: Floats) -> Dual:
-    """Some β are fixed, and the solvers need each box to have some width."""
-    return Dual(linear, lower, upper + 1e-13 * np.abs(upper), np.zeros(len(linear)))
 
 
 def _certified(dual: Dual, solution: Solution) -> tuple[float, float, float]:
