@@ -16,8 +16,12 @@ noise_levels: [0, 0.05, 0.1]  # fractions: 0.05 is 5%
 noise_kind: label
 
 kernels: [linear, rbf]
-# Also: absolute huber squared insensitive truncated. Any scikit-learn classifier can enter as
-# {name: Tree, estimator: sklearn.tree.DecisionTreeClassifier, grid: {max_depth: [2, 4, 8]}}
+# Other losses: absolute huber squared insensitive truncated squared-hinge expectile linex logistic exponential
+# Bounded ones: ramp rescaled-hinge bounded-quantile correntropy roboss wave
+# Twin SVMs:    twin ls-twin pin-twin smooth-pin-twin pin-margin-twin pin-sphere-twin
+# With another grid: {name: ramp, grid: {s: [1, 3]}}
+# Your own loss:     {name: Cauchy, formula: mine.cauchy, grid: {width: [0.5, 1]}}
+# Any classifier:    {name: Tree, estimator: sklearn.tree.DecisionTreeClassifier, grid: {max_depth: [2, 4, 8]}}
 models: [svm, pin, epin, epin-expm1]
 
 protocol: strict  # strict: test rows influence nothing; literal: the paper's order of steps
@@ -31,7 +35,7 @@ search_solver: auto  # cvxpy sends the whole search through cvxpy, which takes d
 grid:
   C: [0.0078125, 0.015625, 0.03125, 0.0625, 0.125, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128]
   gamma: [0.0078125, 0.03125, 0.125, 0.5, 2, 8, 32]
-  # The two Epin models take every τ; the others take those that are not negative.
+  # The two Epin models take every τ; pin, huber, insensitive and truncated those from 0 up.
   tau: [-1, -0.9, -0.8, -0.7, -0.6, -0.5, -0.4, -0.3, -0.2, -0.1, 0,
         0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
   delta: [0.5]  # huber

@@ -9,17 +9,19 @@ from commands import EPINSVM, TINY, call, code_blocks, write_config
 from samples import noisy
 
 from epinsvm.metrics import METRICS, Confusion
-from epinsvm.study.config.models import BUILT_IN
 
 pytestmark = pytest.mark.xdist_group("contest")
 NAME, LABEL = "<b>5% R&D_数据 $(x)", "=<b>sick"
+# One of each kind. tests/study/test_models.py plays them all.
+MODELS = ["svm", "pin", "huber", "insensitive", "truncated", "pin-twin"]
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     folder, page = tmp_path_factory.mktemp("contest"), "docs/adding-a-loss.md"
-    (folder / "my_loss.py").write_text(code_blocks(page, "python")[0], encoding="utf-8")
-    new_loss = yaml.safe_load(code_blocks(page, "yaml")[0])["models"][-1]
+    for file, block in [("mine.py", 0), ("my_loss.py", -1)]:
+        (folder / file).write_text(code_blocks(page, "python")[block], encoding="utf-8")
+    new_losses = [yaml.safe_load(block)["models"][-1] for block in code_blocks(page, "yaml")]
     rival = {
         "name": "k_NN",
         "estimator": "sklearn.neighbors.KNeighborsClassifier",
@@ -42,7 +44,7 @@ def study(tmp_path_factory):
             {"path": "*.gz", "header": False, "target": "last", "group": 7},
         ],
         "kernels": ["rbf"],
-        "models": [*(name for name in BUILT_IN if "epin" not in name), new_loss, rival],
+        "models": [*MODELS, *new_losses, rival],
         "noise_levels": [0.1],
         "noise_kind": ["feature", "boundary"],
         "scoring": "gmean",
@@ -59,11 +61,18 @@ def study(tmp_path_factory):
 def test_every_model_plays(study):
     runs = pd.read_csv(study / "results/runs.csv").groupby("model")
     assert len(runs) == 9 and runs.accuracy.mean().min() > 0.6
-    assert runs.solver.first()[["Squared pinball", "truncated", "k_NN"]].tolist() == [
+    assert runs.solver.first()[["Squared pinball", "pin-twin", "Cauchy", "k_NN"]].tolist() == [
         "cvxpy",
         "cvxpy",
+        "descent",
         "own",
     ]
+
+
+def test_local_optima_are_labelled(study):
+    page = (study / "results/report.html").read_text(encoding="utf-8")
+    assert "Local optima, without a duality gap: Truncated pinball, Cauchy." in page
+    assert "from stationary" in page and "L-BFGS lowers the objective" in page
 
 
 def test_every_metric_is_in_the_table(study):

@@ -1,4 +1,4 @@
-# Every loss against the others, at up to 30% noise, on a coarser grid.
+# The pinball losses and their relatives, at up to 30% noise, on a coarser grid.
 noise_levels: [0, 0.1, 0.2, 0.3]
 repeats: 5
 models:

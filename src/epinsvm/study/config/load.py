@@ -34,6 +34,11 @@ def resolve(overrides: Mapping[str, Any]) -> Config:
         "datasets": _distinct("datasets", sources),
         "models": _distinct("models", [resolve_model(entry, grid) for entry in typed.models]),
     }
+    labels = [model.label for model in entries["models"]]
+    if repeated := [label for label in labels if labels.count(label) > 1]:
+        raise StudyError(
+            f"models: {repeated[0]!r} is the name of a built-in model. Choose another."
+        )
     return Config.model_validate(typed.model_dump() | entries | {"grid": grid, "source": origin})
 
 

@@ -22,19 +22,26 @@ class Candidate(NamedTuple):
 
 def base_estimator(contestant: Contestant, **defaults: Any) -> Any:
     """Its estimator. `defaults` fill in the parameters that it has and its entry leaves open."""
-    module, _, name = contestant.estimator.rpartition(".")
+    formula = {"formula": _imported(contestant.formula)} if contestant.formula else {}
+    estimator = _imported(contestant.estimator)(**contestant.params | formula)
+    if not (hasattr(estimator, "get_params") and is_classifier(estimator)):
+        raise TypeError("it is not a scikit-learn classifier")
+    unset = estimator.get_params().keys() - contestant.params.keys()
+    return estimator.set_params(**{key: defaults[key] for key in unset & defaults.keys()})
+
+
+def _imported(path: str) -> Any:
+    module, _, name = path.rpartition(".")
+    if not module:
+        raise ValueError(f"name it with its module, such as mine.{name} for {name} in mine.py")
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
     # Python would trust cached bytecode after an edit of the same length in the same second.
     usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        estimator = getattr(import_module(module), name)(**contestant.params)
+        return getattr(import_module(module), name)
     finally:
         sys.dont_write_bytecode = usual
-    if not (hasattr(estimator, "get_params") and is_classifier(estimator)):
-        raise TypeError("it is not a scikit-learn classifier")
-    unset = estimator.get_params().keys() - contestant.params.keys()
-    return estimator.set_params(**{key: defaults[key] for key in unset & defaults.keys()})
 
 
 def vet(contestant: Contestant) -> Contestant:
@@ -42,8 +49,10 @@ def vet(contestant: Contestant) -> Contestant:
     try:
         estimator = base_estimator(contestant)
         trials = [{key: value} for key, values in contestant.grid.items() for value in values]
+        # A formula may have no defaults, so each trial needs a value on every axis.
+        firsts = {key: values[0] for key, values in contestant.grid.items() if contestant.formula}
         for params in trials or [{}]:
-            trial = clone(estimator).set_params(**params)
+            trial = clone(estimator).set_params(**firsts | params)
             check_parameters(trial)
         vetted = contestant.model_copy(update={"margin": problem_of(trial) is not None})
         if "precomputed" in vetted.own_kernels:
@@ -51,7 +60,7 @@ def vet(contestant: Contestant) -> Contestant:
     except Exception as error:  # A user's module can raise anything.
         cause = " ".join(str(error).split())
         raise StudyError(
-            f"models: {contestant.name!r} ({contestant.estimator}): {cause}"
+            f"models: {contestant.name!r} ({contestant.formula or contestant.estimator}): {cause}"
         ) from error
     return vetted
 

@@ -39,7 +39,9 @@ def matches(config: Config) -> Iterator[Match]:
 
 
 def match_code(*played: Match) -> Code:
-    modules = {each.estimator.rpartition(".")[0] for match in played for each in match.contestants}
+    contestants = [each for match in played for each in match.contestants]
+    names = [name for each in contestants for name in (each.estimator, each.formula) if name]
+    modules = {name.rpartition(".")[0] for name in names}
     return code_of("epinsvm.study.fitting.fit", *sorted(modules))
 
 
