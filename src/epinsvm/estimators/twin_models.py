@@ -82,12 +82,11 @@ class TwinModels:
             side = Side(
                 2.0 * own - 1, weights, shares, gram.dot(mean) if sphere else mean, diagonal
             )
-            solution, before = None, 1.0
+            solution = None
             for place in self._order:
                 twin, C, at = self._twin(place), self.route.settings[place].C, (place, code)
                 dual = twin.posed(side, C)
-                solution = _solved(solver, dual, _start(dual, solution, C / before))
-                before = C
+                solution = _solved(solver, dual, solution)
                 factor, *numbers = twin.member(side, C, dual, solution)
                 self.intercept[at], self.scale[at], self.objective[at], self.dual_gap[at] = numbers
                 self.coef[at][rows] = mean + factor * solution.beta
@@ -121,6 +120,7 @@ class TwinModels:
 
 def _solved(solver: Solver, dual: Dual, start: Solution | None) -> Solution:
     """Distances are compared, however little they vary. So `tol` shrinks with f's own range."""
+    start = start if start and start.converged else None
     solution, tol = solver.solve(dual, start), solver.tol
     if solution.plane and np.ptp(solution.outputs) < _FINEST_TOL / 100:
         return solution
@@ -131,16 +131,6 @@ def _solved(solver: Solver, dual: Dual, start: Solution | None) -> Solution:
             break
         solution = closer
     return solution
-
-
-def _start(dual: Dual, last: Solution | None, ratio: float) -> Solution | None:
-    """The multiple of the last β that suits this dual best, between 1 and the ratio of the Cs."""
-    if last is None or not last.converged:
-        return None
-    bend = last.beta @ (last.outputs + dual.ridge * last.beta)
-    if ratio == 1 or not dual.ridge.any() or bend <= 0:
-        return last
-    return last.scaled(float(np.clip(dual.linear @ last.beta / bend, *sorted((1, ratio)))))
 
 
 def _diagonal(kernel: Kernel, X: Matrix) -> Floats:

@@ -53,7 +53,7 @@ class Pieces:
         return float(np.sqrt(shares @ (off * off)))
 
     def dual(self, y: Floats, costs: Floats, aimed: Floats, tol: float) -> Dual:
-        """A row sees the nearest kink if it lies on it, or the last dual `aimed` it there or past."""
+        """A row sees the nearest kink if it is on it, or the last dual `aimed` it that far."""
         curved = self.curvature > _STRAIGHT * np.abs(self.slope)
         if self.kinked:
             ahead = (aimed - self.kink) * np.sign(self.u - self.kink)
