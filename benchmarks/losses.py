@@ -107,7 +107,7 @@ def _tuning(
     peer: Peer,
     samples: dict[int, int],
 ) -> Iterator[Row]:
-    ((key, values),) = axis.items()
+    (values,) = axis.values()
     for size, count in samples.items():
         X, y = data.rows(_FEATURES, size)
         folds = list(StratifiedKFold(_FOLDS).split(X, y))

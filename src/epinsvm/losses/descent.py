@@ -43,18 +43,20 @@ class Descent:
         """A stationary point, reached from the lowest of the starts."""
         at = min((self.point(*fit[:2]) for fit in starts), key=lambda point: point.objective)
         last, iterations, goal = at.solution, 0, self._goal
-        target = at
+        target, first = at, at.objective
         tol, whole, lowest, idle = _ROUGHEST, False, at.objective, 0
         for rounds_left in range(_MAX_ROUNDS, -1, -1):
-            pieces, pull = Pieces(self.shape, at.u), at.solution.beta * self._pull
-            distance = pieces.stationarity(pull, self._shares, closely=idle > 1)
-            done = distance < goal and whole and tol <= goal
+            pieces, pull = Pieces.at(self.shape, at.u), at.solution.beta * self._pull
+            distance = pieces.stationarity(self.shape, pull, self._shares, closely=idle > 1)
+            # A rough solve must not leave the model worse than it began.
+            precise = tol <= (goal if at.objective <= first else self.solver.tol)
+            done = distance < goal and whole and (precise or tol <= goal / 10)
             if done or idle > _PATIENCE or not rounds_left:
                 break
             # Far from the end, an exact solve would be wasted on pieces that are about to change.
             tol = min(tol, goal if distance < 3 * goal else max(min(0.9 * tol, distance), goal))
             tol = max(tol / 3, goal / 10) if idle else tol
-            dual = pieces.dual(self.y, self.costs, target.u, tol)
+            dual = pieces.dual(self.shape, self.y, self.costs, target.u, tol)
             last = solve_to(max(tol, self.solver.tol), self.solver, dual, last)
             iterations += max(last.iterations, 1)
             target = self.point(last, dual.intercept(last.beta, last.outputs))

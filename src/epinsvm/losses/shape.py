@@ -9,15 +9,14 @@ from epinsvm.arrays import Floats
 
 Function = Callable[[Floats], Floats]
 
-STEP = 2e-5  # Of the differences that stand in for derivatives.
 _SAMPLE = np.sinh(np.linspace(-7, 7, 7001)) / 2  # To ±274, and a thousandth apart around 0.
 _FINITE_WITHIN = 16  # Beyond this, a steep loss may overflow.
 _ZOOM = np.linspace(-1, 1, 33)
 
 
-class Shape(NamedTuple):
-    function: Function
-    convex: bool
+class Outline(NamedTuple):
+    """The numbers that compiled code needs."""
+
     kinks: Floats  # Where the slope jumps up. A jump down needs no care: no optimum rests on it.
     left: Floats  # The slopes beside each kink.
     right: Floats
@@ -26,6 +25,12 @@ class Shape(NamedTuple):
     scale: float  # A typical slope.
     bend: float  # Where it curves most, its slope is about (u − bend) / softness.
     softness: float
+
+
+class Shape(NamedTuple):
+    function: Function
+    convex: bool
+    outline: Outline
 
 
 def shape_of(function: Function) -> Shape:
@@ -47,17 +52,8 @@ def shape_of(function: Function) -> Shape:
     bend = u[peak + 1] - softness * (slopes[peak] + slopes[peak + 1]) / 2
     near = slopes[np.abs(u[1:]) < _FINITE_WITHIN]
     convex = bool((turns > -noise).all())
-    return Shape(
-        function, convex, kinks, left, right, near.min(), near.max(), scale, bend, softness
-    )
-
-
-def derivatives(function: Function, u: Floats) -> tuple[Floats, Floats]:
-    """The slope and the curvature. A curvature that is negative, or only rounding, is 0."""
-    below, at, above = function(np.concatenate([u - STEP, u, u + STEP])).reshape(3, -1)
-    second = above + below - 2 * at
-    second *= second > 1e-14 * np.abs(at) + 1e-22
-    return (above - below) / (2 * STEP), second / STEP**2
+    outline = Outline(kinks, left, right, near.min(), near.max(), scale, bend, softness)
+    return Shape(function, convex, outline)
 
 
 def _sampled(function: Function) -> tuple[Floats, Floats]:

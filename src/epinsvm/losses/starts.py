@@ -41,7 +41,7 @@ class Starts:
                 slope = loss.slope if loss.slope > 0 else _USUAL_SLOPE
                 hinge, pinball = self._pinball(C, 0.0), self._pinball(C, slope)
                 if self._hurried:
-                    fit = descent.run(nothing, hinge, pinball, *near)
+                    fit = descent.run(hinge, pinball, *near or [nothing])
                 elif len(self.y) > _SMALL_ROWS:
                     fit = descent.run(nothing, hinge, pinball)
                 else:
