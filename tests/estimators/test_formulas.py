@@ -12,6 +12,7 @@ from primal import primal_optimum
 from samples import features_of, noisy
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 from sklearn.model_selection import GridSearchCV
 
@@ -114,6 +115,11 @@ def test_every_kind_of_kernel_and_both_solvers_agree():
     ]:
         values = clone(model).set_params(**params).fit(rows, y).decision_function(rows)
         assert values == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_fit_whose_starts_were_cut_short_warns():
+    with pytest.warns(ConvergenceWarning):
+        FormulaSVC(lambda u: u.clip(0, 2), max_iter=5).fit(*noisy(300))
 
 
 def test_a_search_tunes_the_formulas_arguments():

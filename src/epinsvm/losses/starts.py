@@ -46,6 +46,8 @@ class Starts:
                     fit = descent.run(nothing, hinge, pinball)
                 else:
                     fit = self._explore(descent, nothing, hinge, pinball)
+                if not (hinge.solution.converged and pinball.solution.converged):
+                    fit = fit._replace(solution=fit.solution._replace(converged=False))
         self._at_C[C] = fit
         return fit
 
