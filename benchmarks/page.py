@@ -16,6 +16,12 @@ _SECTIONS = {
     "One Gaussian fit": ["gaussian"],
     "One linear fit": ["linear"],
     "Other shapes": ["sparse_text", "wide", "many_classes", "polynomial"],
+    "Formulas and twin models": [
+        "tuning_the_rescaled_hinge",
+        "tuning_a_formula",
+        "tuning_the_twin",
+        "large_bounded_fit",
+    ],
     "Reading files": ["reading"],
     "Predicting and starting up": ["predict", "start_up"],
 }

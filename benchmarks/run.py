@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import estimators
+import losses
 import pandas as pd
 import psutil
 import reading
@@ -28,6 +29,10 @@ BENCHMARKS = {
         shapes.wide,
         shapes.many_classes,
         shapes.polynomial,
+        losses.tuning_the_rescaled_hinge,
+        losses.tuning_a_formula,
+        losses.tuning_the_twin,
+        losses.large_bounded_fit,
         estimators.predict,
         estimators.start_up,
         reading.reading,

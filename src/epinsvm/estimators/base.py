@@ -189,7 +189,7 @@ class MarginSVC(ClassifierMixin, BaseEstimator):
 
     def _spread(self, training: TrainingSet, kernel: Kernel, route: Route) -> float:
         X = training.design.X if kernel.name == "linear" else training.X
-        total_cost = min(route.largest_C, 1e100) * training.weights.sum()
+        total_cost = min(route.largest_C, 1e100) * float(training.weights.sum())
         return kernel_spread(kernel, X, total_cost, getattr(self, "feature_names_in_", None))
 
     def _is_semidefinite(self, models: Models) -> bool:

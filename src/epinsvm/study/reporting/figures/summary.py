@@ -123,7 +123,12 @@ def _surface(surfaces: pd.DataFrame, at_lowest: str, labels: dict[str, str]) -> 
         titles or ["No model searches both C and τ"], most_columns=3, height=1.9
     )
     for panel, rows in zip(axes, groups.values(), strict=False):
-        table = 100 * rows.groupby(["C", "tau"]).accuracy.mean(skipna=False).unstack()
+        table = (
+            100
+            * rows.groupby(["C", "tau"])
+            .accuracy.agg(lambda each: each.mean(skipna=False))
+            .unstack()
+        )
         image = panel.imshow(table, origin="lower", aspect="auto", cmap="cividis")
         for axis, values in [(panel.xaxis, table.columns), (panel.yaxis, table.index)]:
             places = range(0, len(values), max(-(-(len(values) - 1) // 4), 1))
