@@ -12,7 +12,7 @@ reproduce: $(VENV)/.study
 	@$(BIN)/epinsvm run
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist loadgroup
+	$(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check

@@ -2,6 +2,11 @@ import pytest
 from uci_server import UciServer
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, or one worker would run it alone at the end."""
+    items.sort(key=lambda item: "test_any_history" not in item.name)
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """An empty working folder."""

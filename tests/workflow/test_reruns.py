@@ -92,13 +92,14 @@ def test_any_history_ends_like_a_fresh_folder(tmp_path):
         fresh.mkdir()
         for name in SOURCES:
             shutil.copy(folder / name, fresh)
-        for each in (folder, fresh):
-            run(each, *arguments)
+        run(folder, *arguments)
+        run(fresh, *arguments)
         assert products(folder) == products(fresh) != {}, step
         return products(fresh)
 
     history.save()
-    shown, mishaps = finish("start"), list(MISHAPS) * (5 if LONG else 1)
+    run(folder, *arguments)
+    shown, mishaps = products(folder), list(MISHAPS) * (5 if LONG else 1)
     history.random.shuffle(mishaps)
     for step, mishap in enumerate(mishaps):
         history.edit_config()
