@@ -114,3 +114,13 @@ def test_the_published_runs_come_out_again(dataset, noise):
     compared = [*RUN_KEY, "C", "tau", "gamma", "tp", "fp", "fn", "tn", "cv_accuracy", "objective"]
     assert len(runs) == 16 and set(runs.solver) == {"cvxpy"}
     pd.testing.assert_frame_equal(runs[compared], published[compared], rtol=1e-7)
+
+
+def test_tuning_on_the_test_rows_may_choose_what_only_a_fold_rules_out():
+    # The smaller class is a third of the larger in all rows, and less without the first fold.
+    y, fold = np.repeat([1.0, -1.0], [6, 18]), np.array([0, 0, 0, 0, 1, 2] + [0, 1, 2] * 6)
+    X = (y + np.linspace(0, 0.1, 24))[:, None]
+    split = SPLIT._replace(X_train=X, y_train=y, X_test=X, y_test=y, fold=fold)
+    model = {"name": "Mine", "estimator": "epinsvm.PinSVC", "grid": {"tau": [-0.3, 5]}}
+    runs = runs_on(split, models=[model], kernels="linear", grid={"C": [1]})
+    assert runs.tau.droplevel(["kernel", "model"]).to_dict() == {"cv": 5, "test": -0.3}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from epinsvm.arrays import Floats, Indices, Mask
+from epinsvm.arrays import Floats, Indices
 from epinsvm.estimators.batches import variant
 from epinsvm.estimators.candidates import Candidates
 from epinsvm.losses.base import Loss
@@ -35,11 +35,13 @@ class _Scores(NamedTuple):
     test: Floats
     cv_accuracy: Floats
     test_accuracy: Floats
-    bounded: Mask  # On every fold, and on all training rows.
 
     def best(self, selection: str, numbers: Indices) -> int | None:
         """Candidates are in the order that breaks ties."""
-        place = first_best(getattr(self, selection)[numbers], self.bounded[numbers])
+        bounded = ~np.isnan(self.test_accuracy[numbers])
+        if selection == "cv":  # It needs a model on every fold too.
+            bounded &= ~np.isnan(self.cv_accuracy[numbers])
+        place = first_best(getattr(self, selection)[numbers], bounded)
         return None if place is None else int(numbers[place])
 
 
@@ -104,7 +106,7 @@ class Contest:
         test = self._scored(X, y, split.X_test, split.y_test)
         # Rounding makes equal scores equal, whatever the order of their terms.
         cv = np.mean(folds, axis=0).round(12)
-        return _Scores(cv[0], test[0].round(12), cv[-1], test[-1], ~np.isnan(cv[-1] + test[-1]))
+        return _Scores(cv[0], test[0].round(12), cv[-1], test[-1])
 
     def _scored(self, X: Floats, y: Floats, X_held: Floats, y_held: Floats) -> Floats:
         """A row for each metric: the first is the one that tunes, and the last is accuracy."""
