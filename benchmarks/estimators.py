@@ -14,7 +14,7 @@ from measure import Data, Row, describe, gaussian_primal, peak_megabytes, primal
 from sklearn import svm
 from sklearn.model_selection import GridSearchCV
 
-from epinsvm import EpinSVC, PathSearchCV, PinSVC
+from epinsvm import EpinSVC, PathSearchCV, PinSVC, RescaledHingeSVC
 from epinsvm.arrays import Floats
 
 HINGE_GRID = {"C": 2.0 ** np.arange(-7, 8), "gamma": 2.0 ** np.arange(-7, 6, 2)}
@@ -58,6 +58,7 @@ PinSVC(kernel="linear").fit(sparse.csr_array(np.eye(700)), np.arange(700) % 2)
 def compile_solvers() -> None:
     """So that no timing includes the one-time compilation, or loading its result."""
     exec(_ROWS.format(200) + _EVERY_SOLVER, {})
+    PathSearchCV(RescaledHingeSVC(), {"C": [1, 2]}).fit(*Data(None).rows(10, 300))
 
 
 def search(data: Data) -> Iterator[Row]:
