@@ -7,7 +7,7 @@ import numpy as np
 from epinsvm.arrays import Floats, Indices, Mask
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.data.noise import NOISES
-from epinsvm.study.data.preprocess import encoded, scaled
+from epinsvm.study.data.preprocess import Recipe
 from epinsvm.study.data.split import dealt_folds, held_out, seed_for
 from epinsvm.study.errors import StudyError
 from epinsvm.study.records import Record
@@ -59,7 +59,7 @@ def prepare(dataset: Dataset, cell: Cell) -> Split:
     test = test_rows(y)
     # The rows that scaling and noise may see. Only the literal protocol includes the test rows.
     seen = np.flatnonzero(~test) if cell.protocol == "strict" else np.arange(len(test))
-    X = scaled(encoded(dataset, seen), seen)
+    X = Recipe.of(dataset.X[seen], dataset.categorical).apply(dataset.X)
     if cell.noise:
         X[seen], y[seen] = NOISES[cell.noise_kind](X[seen], y[seen], cell.noise, random("noise"))
     if cell.protocol == "literal":
