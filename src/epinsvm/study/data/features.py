@@ -30,6 +30,8 @@ class Features(NamedTuple):
     names: list[str]
     levels: dict[int, list[str]]
     notes: list[str]
+    places: list[int]  # Among the table's columns.
+    marks: frozenset[str]  # The decimal marks that their numbers proved.
 
 
 def features(table: Table, options: Options, apart: Collection[int]) -> Features:
@@ -39,9 +41,9 @@ def features(table: Table, options: Options, apart: Collection[int]) -> Features
     dropped = set(places(options.drop, table.names, "drop"))
     dropped |= {n for n, name in enumerate(table.names) if name in table.unused} - kept
     left_out = dropped | set(apart)
-    columns = [_Cells(table, n) for n in range(len(table.names)) if n not in left_out]
+    columns = [Cells(table, n) for n in range(len(table.names)) if n not in left_out]
     elsewhere = table.marks.union(*(cells.marks for cells in columns if cells.place not in forced))
-    values, names, notes, faults = list[Floats](), [], list[str](), []
+    values, used, notes, faults = list[Floats](), [], list[str](), []
     levels: dict[int, list[str]] = {}
     for cells in columns:
         try:
@@ -60,7 +62,7 @@ def features(table: Table, options: Options, apart: Collection[int]) -> Features
             if cells.place not in forced and cells.place not in kept:
                 cells.check_no_identifier(numbers, levels.get(len(values)))
             values.append(numbers)
-            names.append(cells.name)
+            used.append(cells.place)
         except StudyError as error:
             faults.append(str(error))
             levels.pop(len(values), None)
@@ -69,9 +71,10 @@ def features(table: Table, options: Options, apart: Collection[int]) -> Features
         raise StudyError(f"{len(faults)} columns are at fault:\n  {shown}")
     if faults or not values:
         raise StudyError(faults[0] if faults else "no feature column is left.")
+    names = [table.names[place] for place in used]
     notes += _note("dropped", [table.names[place] for place in sorted(dropped - {*apart})])
     notes += _note("one-hot encoded", [names[place] for place in levels])
-    return Features(np.column_stack(values), names, levels, notes)
+    return Features(np.column_stack(values), names, levels, notes, used, elsewhere)
 
 
 def _note(done: str, names: list[str]) -> list[str]:
@@ -80,7 +83,7 @@ def _note(done: str, names: list[str]) -> list[str]:
     return [f"{done} {len(names):,} columns" if len(names) > 8 else f"{done} {', '.join(names)}"]
 
 
-class _Cells:
+class Cells:
     """One column, with what is needed to read it and to point at a cell."""
 
     def __init__(self, table: Table, place: int) -> None:
@@ -92,8 +95,13 @@ class _Cells:
         self.stored = int((~np.isnan(self.column.numbers)).sum())  # Cells that are no text.
         self.empty = not self.stored and MISSING.issuperset(self.texts)
 
-    def numbers(self, decimal: str | None, elsewhere: Collection[str]) -> Floats | None:
-        """Its values, or None if it is text. Other columns proved the marks `elsewhere`."""
+    def numbers(
+        self, decimal: str | None, elsewhere: Collection[str], fitted: bool = False
+    ) -> Floats | None:
+        """Its values, or None if it is text. Other columns proved the marks `elsewhere`.
+
+        A column that a model was `fitted` to as numbers is never text.
+        """
         if (infinite := np.isinf(self.column.numbers)).any():
             row = self.table.row(int(infinite.argmax()))
             raise StudyError(f"{row}, column {self.name!r}: the value is infinite.")
@@ -108,7 +116,12 @@ class _Cells:
         # Numbers under a wrong `decimal`, or among words, must not pass as categories.
         words = [code for code in np.flatnonzero(unread[best]) if not is_number(self.texts[code])]
         total = self.stored + counts.sum()
-        if not total or 2 * counts[words].sum() > total:
+        if fitted and unread[best].any():
+            raise StudyError(
+                f"{self._cell(unread[best].argmax())} is not a number like those that this column "
+                "had in training. Correct it, or leave it empty."
+            )
+        if not fitted and (not total or 2 * counts[words].sum() > total):
             return None
         if unread[best].any():
             raise StudyError(

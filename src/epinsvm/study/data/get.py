@@ -17,7 +17,7 @@ from epinsvm.study.errors import StudyError
 def run(arrays: Path, summary: Path, source: Source) -> None:
     try:
         whole = _read(source)
-        dataset = _finished(whole, source)
+        dataset = finished(whole, source)
     except (StudyError, OSError) as error:
         where = f" ({source.path})" if source.path else ""
         raise StudyError(f"data set {source.name!r}{where}: {error}") from error
@@ -53,10 +53,10 @@ def _summary(dataset: Dataset, whole: Dataset, source: Source) -> Summary:
 
 def load(source: Source) -> Dataset:
     """Read a data set from its local files. A download has to be there already."""
-    return _finished(_read(source), source)
+    return finished(_read(source), source)
 
 
-def _finished(dataset: Dataset, source: Source) -> Dataset:
+def finished(dataset: Dataset, source: Source) -> Dataset:
     """Sampled, if it is too large, and with notes on what it holds."""
     notes = list(dataset.notes)
     # A given test file is scored whole.

@@ -7,7 +7,7 @@ import numpy as np
 from epinsvm.arrays import Indices
 from epinsvm.study.data.classes import classes
 from epinsvm.study.data.dataset import Dataset
-from epinsvm.study.data.features import features
+from epinsvm.study.data.features import Features, features
 from epinsvm.study.data.readers.cells import MISSING, plain
 from epinsvm.study.data.readers.formats import read_table
 from epinsvm.study.data.readers.options import Options
@@ -16,6 +16,10 @@ from epinsvm.study.errors import StudyError
 
 
 def read(path: Path, options: Options, test_path: Path | None = None) -> Dataset:
+    return interpret(read_both(path, options, test_path), options)[0]
+
+
+def read_both(path: Path, options: Options, test_path: Path | None = None) -> Table:
     table = read_table(path, options)
     if test_path:
         try:
@@ -23,6 +27,10 @@ def read(path: Path, options: Options, test_path: Path | None = None) -> Dataset
         except StudyError as error:
             raise StudyError(f"in {test_path}, {error}") from error
         table = table.with_test_rows(test)
+    return table
+
+
+def interpret(table: Table, options: Options) -> tuple[Dataset, Features]:
     y, names, notes = classes(table, options.positive)
     if unlabelled := int((y < 0).sum()):
         rows = "1 row" if unlabelled == 1 else f"{unlabelled:,} rows"
@@ -33,7 +41,7 @@ def read(path: Path, options: Options, test_path: Path | None = None) -> Dataset
         apart.append(place_of(options.group, table.names, "group"))
         groups = _groups(table, apart[-1])
     found = features(table, options, apart)
-    return Dataset(
+    dataset = Dataset(
         found.X,
         y,
         np.isin(np.arange(len(found.names)), list(found.levels)),
@@ -45,6 +53,7 @@ def read(path: Path, options: Options, test_path: Path | None = None) -> Dataset
         row_numbers=table.row_numbers,
         notes=[*table.notes, *notes, *found.notes],
     )
+    return dataset, found
 
 
 def _groups(table: Table, place: int) -> Indices:

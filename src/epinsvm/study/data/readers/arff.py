@@ -51,17 +51,22 @@ def read(file: TextFile, options: Options) -> Table:
     file.check_size(len(names) - 1, header.lines)
     found = Layout(names, header.lines, target)
     nominal = {name for name, kind in decoder.attributes if isinstance(kind, list)}
-    with file.open() as text:
-        top = list(islice(text, header.lines + layout.TOP_ROWS))
-        separator = _separator(top[header.lines :], len(names))
-        rows = (
-            decoder.row(line.strip(" \n"), separator, number) if number > header.lines else []
-            for number, line in enumerate(chain(top, text), 1)
-        )
-        # A dot is ARFF's decimal mark, whatever separates the cells.
-        table = parse_rows(layout.body(rows, found), found, "\t", options, nominal)
+
+    def rows() -> Iterator[tuple[int, Row]]:
+        with file.open() as text:
+            top = list(islice(text, header.lines + layout.TOP_ROWS))
+            separator = _separator(top[header.lines :], len(names))
+            lines = (
+                decoder.row(line.strip(" \n"), separator, number) if number > header.lines else []
+                for number, line in enumerate(chain(top, text), 1)
+            )
+            yield from layout.body(lines, found)
+
+    # A dot is ARFF's decimal mark, whatever separates the cells.
+    table = parse_rows(rows(), found, "\t", options, nominal)
     inputs = _declared(header.inputs, names, "@inputs") or range(len(names))
-    return replace(table, unused=frozenset(names) - {names[place] for place in inputs})
+    unused = frozenset(names) - {names[place] for place in inputs}
+    return replace(table, unused=unused, written=rows)
 
 
 def _header(file: TextFile) -> _Header:

@@ -4,11 +4,12 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from epinsvm.study.data.readers import layout
 from epinsvm.study.data.readers.cells import is_number, plain
-from epinsvm.study.data.readers.layout import Row
+from epinsvm.study.data.readers.layout import Layout, Row
 from epinsvm.study.data.readers.options import Options
 from epinsvm.study.data.readers.parsing import parse_rows
 from epinsvm.study.data.readers.table import Table
@@ -19,16 +20,26 @@ SEPARATORS = (",", ";", "\t", "|", " ")
 
 
 def read(file: TextFile, options: Options) -> Table:
-    tops = {separator: _top(file, separator) for separator in SEPARATORS}
+    tops = tops_of(file)
     if layout.by_name(options):
         separator = _separator_by_name(tops, options.target or "")
     else:
         separator = _separator_by_shape(tops, file.top[: layout.TOP_ROWS])
-    found = layout.find_layout(tops[separator], options)
+    return table_of(file, separator, layout.find_layout(tops[separator], options), options)
+
+
+def tops_of(file: TextFile) -> dict[str, list[Row]]:
+    """The first rows, as each separator would part them."""
+    return {separator: _top(file, separator) for separator in SEPARATORS}
+
+
+def table_of(file: TextFile, separator: str, found: Layout, options: Options) -> Table:
+    def rows() -> Iterator[tuple[int, Row]]:
+        with file.open() as text:
+            yield from layout.body(_checked_rows(text, separator, len(found.names)), found)
+
     file.check_size(len(found.names) - 1, found.start)
-    with file.open() as text:
-        rows = layout.body(_checked_rows(text, separator, len(found.names)), found)
-        return parse_rows(rows, found, separator, options)
+    return replace(parse_rows(rows(), found, separator, options), written=rows)
 
 
 def split(lines: Iterable[str], separator: str) -> Iterator[Row]:

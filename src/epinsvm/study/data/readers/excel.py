@@ -12,35 +12,60 @@ from python_calamine import CalamineWorkbook
 from epinsvm.study.data import dataset
 from epinsvm.study.data.readers import layout
 from epinsvm.study.data.readers.cells import plain, spell
-from epinsvm.study.data.readers.layout import Row
+from epinsvm.study.data.readers.layout import Layout, Row
 from epinsvm.study.data.readers.options import Options
 from epinsvm.study.data.readers.table import Column, Table, listed
 from epinsvm.study.errors import StudyError
 
+Grid = list[list[Any]]
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,9})(\d{1,20})"[^>/]*><(?!/)')
 
 
 def read(path: Path, options: Options) -> Table:
+    grid = _grid(sheets(path, options.sheet), options)
+    return table_of(grid, layout.find_layout(top_of(grid), options))
+
+
+def sheets(path: Path, wanted: str | None) -> dict[str, Grid]:
+    """The cells of the wanted sheet, or of all."""
     try:
         _check_sheets(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            grid = _grid(book, options)
+            titles = [t for t in book.sheet_names if plain(t) == plain(wanted or t)]
+            if not titles:
+                raise StudyError(
+                    f"there is no sheet {wanted!r}. The sheets are: {listed(book.sheet_names)}."
+                )
+            found = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
+            return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in found}
     except (StudyError, FileNotFoundError, PermissionError):
         raise
     except Exception as error:  # The archive, its XML and calamine each have several kinds.
         raise StudyError(
             f"the file is not a readable workbook ({error}). Save it as .xlsx or as CSV."
         ) from error
-    found = layout.find_layout(list(map(_text, grid[: layout.TOP_ROWS])), options)
+
+
+def top_of(grid: Grid) -> list[Row]:
+    return list(map(_text, grid[: layout.TOP_ROWS]))
+
+
+def table_of(grid: Grid, found: Layout) -> Table:
     dataset.check_size(len(grid) - found.start, len(found.names) - 1)
     row_numbers = [number for number, _ in layout.body(map(_text, grid), found)]
     if not row_numbers:
         raise StudyError("there are no rows of data.")
     rows = [grid[number - 1] for number in row_numbers]
     columns = [_column([row[place] for row in rows]) for place in range(len(found.names))]
-    notes = list(found.notes)
     return Table(
-        found.names, columns, np.array(row_numbers), found.target, found.unnamed, notes=notes
+        found.names,
+        columns,
+        np.array(row_numbers),
+        found.target,
+        found.unnamed,
+        notes=list(found.notes),
+        written=lambda: zip(row_numbers, map(_text, rows), strict=True),
     )
 
 
@@ -76,18 +101,11 @@ def _check_rectangle(last: bytes, rows: int) -> None:
         raise StudyError(f"a sheet has values as far as column {last.decode()}: {error}") from error
 
 
-def _grid(book: Any, options: Options) -> list[list[Any]]:
+def _grid(book: dict[str, Grid], options: Options) -> Grid:
     """The cells of the one sheet that can hold the data."""
-    titles = [t for t in book.sheet_names if plain(t) == plain(options.sheet or t)]
-    if not titles:
-        raise StudyError(
-            f"there is no sheet {options.sheet!r}. The sheets are: {listed(book.sheet_names)}."
-        )
     target, grids, others = options.target or "", {}, list[Row]()
-    for title in titles:
-        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-        grid = sheet.to_python(skip_empty_area=False)
-        top = list(map(_text, grid[: layout.TOP_ROWS]))
+    for title, grid in book.items():
+        top = top_of(grid)
         others += top
         if layout.by_name(options):
             holds_data = layout.naming_row(top, target) is not None

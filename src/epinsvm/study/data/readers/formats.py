@@ -15,19 +15,13 @@ def read_table(path: Path, options: Options) -> Table:
         from epinsvm.study.data.readers import matlab  # noqa: PLC0415 (imports SciPy)
 
         return matlab.read(path, options)
-    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods"):
+    if path.suffix.lower() in excel.SUFFIXES:
         _need_target(options)
         return excel.read(path, options)
     file = TextFile(path, options.encoding)
-    start = "".join(file.top).lstrip(BLANK)[:100]
-    if not start:
-        raise StudyError("the file is empty, or starts with nothing but blank rows.")
     if arff.recognises(file):
         return arff.read(file, options)
-    if re.match(r'\{\s*"|\[\s*[\[{]|<[?!]|<html', start):
-        raise unknown_format("the file holds JSON, XML or a web page")
-    if start.startswith("version https://git-lfs"):
-        raise unknown_format("the file only points to its content, which `git lfs pull` fetches")
+    check_has_rows(file)
     # A named target comes first, since a table of labels and times of day looks the same.
     if not layout.by_name(options) and libsvm.recognises(file):
         return libsvm.read(file)
@@ -38,6 +32,16 @@ def read_table(path: Path, options: Options) -> Table:
         if libsvm.recognises(file):
             raise StudyError("the file is in LIBSVM format, which takes no target.") from error
         raise
+
+
+def check_has_rows(file: TextFile) -> None:
+    start = "".join(file.top).lstrip(BLANK)[:100]
+    if not start:
+        raise StudyError("the file is empty, or starts with nothing but blank rows.")
+    if re.match(r'\{\s*"|\[\s*[\[{]|<[?!]|<html', start):
+        raise unknown_format("the file holds JSON, XML or a web page")
+    if start.startswith("version https://git-lfs"):
+        raise unknown_format("the file only points to its content, which `git lfs pull` fetches")
 
 
 def _need_target(options: Options) -> None:

@@ -89,13 +89,18 @@ def find_layout(top: list[Row], options: Options) -> Layout:
     if place is None:
         raise no_such_column(target, top)
     _check_header(top, place, options)
-    given = _with_row_names([cell.strip() for cell in top[place]], top[place + 1 :])
+    names, unnamed = header_names(top[place], top[place + 1 :])
+    return Layout(names, place + 1, place_of(target, names, "target"), top[place], unnamed)
+
+
+def header_names(header: Row, below: list[Row]) -> tuple[list[str], frozenset[str]]:
+    """The columns' names, and those of them that stand in for a blank."""
+    given = _with_row_names([cell.strip() for cell in header], below)
     names = [
         usual if re.fullmatch(r"(unnamed: \d+(\.\d+)?|\.\.\.\d+)?", plain(name)) else name
         for name, usual in zip(given, numbered(len(given)), strict=True)
     ]
-    unnamed = frozenset(names) - frozenset(given)
-    return Layout(names, place + 1, place_of(target, names, "target"), top[place], unnamed)
+    return names, frozenset(names) - frozenset(given)
 
 
 def body(rows: Iterable[Row], layout: Layout) -> Iterator[tuple[int, Row]]:

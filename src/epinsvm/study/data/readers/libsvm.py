@@ -13,24 +13,24 @@ from epinsvm.study.data.readers.text import BLANK, TextFile
 from epinsvm.study.errors import StudyError
 
 _ROW = re.compile(r"\s*[-+]?\.?\d[\d.e+-]*(\s+qid:\d+)?(\s+\d+:\S+)+\s*")
-_LAST_INDEX = re.compile(r"[\s,;](\d{1,30}):[^:]*$")
+_LAST_INDEX = re.compile(r"(?:^|[\s,;])(\d{1,30}):[^:]*$")
 _MAX_FEATURES = 200_000
 
 
-def recognises(file: TextFile) -> bool:
+def recognises(file: TextFile, need_labels: bool = True) -> bool:
     lines = [line.partition("#")[0] for line in file.top[:TOP_ROWS]]
-    pairs = [line.replace(",", " ").replace(";", " ") for line in lines if ":" in line]
+    pairs = [_spaced(line, "" if need_labels else "0 ") for line in lines if ":" in line]
     return 2 * sum(bool(_ROW.fullmatch(line)) for line in pairs) > len(pairs)
 
 
-def read(file: TextFile) -> Table:
+def read(file: TextFile, need_labels: bool = True) -> Table:
     from sklearn.datasets import load_svmlight_file  # noqa: PLC0415 (slow, and tables do without)
 
     titles = _titles(file.top)
     file.check_size(max(map(_width, file.top[titles:])), titles)
     row_numbers, width = [], 0
     with TemporaryFile() as spool:
-        for number, line in _rows(file, titles):
+        for number, line in _rows(file, titles, "" if need_labels else "nan "):
             row_numbers.append(number)
             check_size(len(row_numbers), width := max(width, _width(line)))
             spool.write(f"{line}\n".encode())
@@ -59,11 +59,17 @@ def _titles(top: list[str]) -> int:
     return next(n for n, line in enumerate(top) if re.search(r"^[-+.\d]|\d:\S", _content(line)))
 
 
-def _rows(file: TextFile, titles: int) -> Iterator[tuple[int, str]]:
+def _rows(file: TextFile, titles: int, no_label: str) -> Iterator[tuple[int, str]]:
     with file.open() as text:
         for number, line in enumerate(text, 1):
             if number > titles and (content := _content(line)):
-                yield number, content.replace(",", " ").replace(";", " ")
+                yield number, _spaced(content, no_label)
+
+
+def _spaced(line: str, no_label: str) -> str:
+    """`no_label` goes before a row that starts with a pair."""
+    spaced = line.replace(",", " ").replace(";", " ")
+    return no_label + spaced if no_label and re.match(r"\s*\w+:", spaced) else spaced
 
 
 def _width(line: str) -> int:

@@ -1,8 +1,10 @@
 """A file's cells, before anything is decided about features and classes."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +66,8 @@ class Table:
     sparse: bool = False  # Whether a column that it lacks is zero.
     test: Mask | None = None  # The rows that came from a test file.
     notes: list[str] = field(default_factory=list)
+    # Gives the file's own rows again, each with its number, and its cells as they were written.
+    written: Callable[[], Iterator[tuple[int, list[str]]]] | None = None
 
     def row(self, index: int) -> str:
         in_test = self.test is not None and self.test[index]
@@ -101,10 +105,13 @@ class Table:
         )
 
     def _by_name(self) -> dict[tuple[str, int], Column]:
-        """Columns of one name are told apart by their order."""
-        names = pd.Series([plain(name) for name in self.names])
-        keys = zip(names, names.groupby(names).cumcount(), strict=True)
-        return dict(zip(keys, self.columns, strict=True))
+        return dict(zip(keys_of(self.names), self.columns, strict=True))
+
+
+def keys_of(names: Sequence[str]) -> list[tuple[str, int]]:
+    """What columns are matched by. Those of one name are told apart by their order."""
+    counters = defaultdict[str, Iterator[int]](count)
+    return [(name, next(counters[name])) for name in map(plain, names)]
 
 
 def numbered(count: int) -> list[str]:
