@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from epinsvm.study.data.split import held_out_counts
+from epinsvm.splits import held_out_counts
 from epinsvm.study.data.summary import Summaries, Summary
 from epinsvm.study.errors import StudyError
 

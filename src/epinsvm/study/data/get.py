@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from epinsvm.arrays import Indices
+from epinsvm.splits import sampled, seed_for
 from epinsvm.study.data import leaks, originals
 from epinsvm.study.data.dataset import MAX_VALUES, Dataset
 from epinsvm.study.data.source import Source
-from epinsvm.study.data.split import sampled, seed_for
 from epinsvm.study.data.summary import Summary
 from epinsvm.study.errors import StudyError
 

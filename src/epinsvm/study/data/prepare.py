@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
+from epinsvm.splits import dealt_folds, held_out, seed_for
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.data.noise import NOISES
 from epinsvm.study.data.preprocess import encoded, scaled
-from epinsvm.study.data.split import dealt_folds, held_out, seed_for
 from epinsvm.study.errors import StudyError
 from epinsvm.study.records import Record
 

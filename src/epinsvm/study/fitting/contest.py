@@ -14,8 +14,8 @@ from epinsvm.losses.base import Loss
 from epinsvm.metrics import METRICS, metric_named
 from epinsvm.search.choice import first_best
 from epinsvm.search.scoring import batch_scores
+from epinsvm.splits import seed_for
 from epinsvm.study.data.prepare import Cell, Split
-from epinsvm.study.data.split import seed_for
 from epinsvm.study.errors import StudyError
 from epinsvm.study.fitting.certify import final_fit
 from epinsvm.study.fitting.contestants import Candidate, base_estimator, candidates
