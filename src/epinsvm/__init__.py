@@ -36,6 +36,8 @@ if TYPE_CHECKING:
         WaveSVC,
     )
     from epinsvm.losses import Loss
+    from epinsvm.practice.model import load_model
+    from epinsvm.practice.transformer import TablePreprocessor
     from epinsvm.search import PathSearchCV
 
 __version__ = "0.1.0"
@@ -67,12 +69,19 @@ __all__ = [
     "SquaredHingeSVC",
     "SquaredSVC",
     "SquaredTwinSVC",
+    "TablePreprocessor",
     "TruncatedPinSVC",
     "TwinSVC",
     "UnboundedError",
     "WaveSVC",
+    "load_model",
 ]
-_HOMES = {"Loss": "losses", "PathSearchCV": "search"}
+_HOMES = {
+    "Loss": "losses",
+    "PathSearchCV": "search",
+    "TablePreprocessor": "practice.transformer",
+    "load_model": "practice.model",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from epinsvm import __version__
@@ -19,6 +20,9 @@ def main() -> None:
     try:
         if arguments.command == "run":
             _run(snakemake_arguments(further, arguments.preset, arguments.slurm))
+        elif arguments.command in ("fit", "predict"):
+            options = vars(arguments)
+            import_module(f"epinsvm.practice.{options.pop('command')}").run(**options)
         elif arguments.command == "clean":
             _clean()
         elif arguments.command == "init":
@@ -27,11 +31,14 @@ def main() -> None:
             _compare(arguments.results)
     except (StudyError, OSError) as error:
         sys.exit(f"epinsvm: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="epinsvm", description="Reproduce and extend the Epin-SVM study."
+        prog="epinsvm",
+        description="Reproduce and extend the Epin-SVM study, or fit to noisy labels.",
     )
     parser.add_argument("--version", action="version", version=f"epinsvm {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -54,7 +61,70 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument(
         "results", nargs="?", type=Path, default=Path("results"), help="the run's results folder"
     )
+    _add_fit(
+        commands.add_parser(
+            "fit",
+            help="fit a model to a table, and list its suspect labels",
+            description="Fit a model to a table, say how well it does, and list suspect labels.",
+            epilog="A COLUMN is a name, or a number from 1. Repeat an option for several.",
+        )
+    )
+    _add_predict(
+        commands.add_parser(
+            "predict",
+            help="give new rows a class, by a fitted model",
+            description="Write a file's rows as CSV, each with a class and probabilities.",
+        )
+    )
     return parser
+
+
+def _add_fit(fit: argparse.ArgumentParser) -> None:
+    add = fit.add_argument
+    add("file", type=Path, metavar="FILE", help="CSV, Excel, ARFF, KEEL, LIBSVM or .mat")
+    add("--target", metavar="COLUMN", help="the label column; also first or last")
+    add("--group", metavar="COLUMN", help="such as the patient: no fold parts rows that share it")
+    for option, meaning in [
+        ("--drop", "leave this column out"),
+        ("--keep", "it looks like an identifier, but is a feature"),
+        ("--categorical", "its numbers are categories"),
+    ]:
+        add(option, metavar="COLUMN", action="append", help=meaning)
+    add(
+        "--positive",
+        metavar="LABEL",
+        action="append",
+        help="the positive class, against all others",
+    )
+    add("--test-path", metavar="FILE", help="measure on these rows, in place of folds")
+    add("--max-rows", metavar="N", help="fit to a stratified sample")
+    add(
+        "--scoring",
+        metavar="METRIC",
+        default="accuracy",
+        help="what to aim for (default: accuracy)",
+    )
+    add("--seed", metavar="N", default=0, help="for the folds and the sample (default: 0)")
+    add("--model", type=Path, metavar="PATH", help="default: NAME-model.npz, for NAME.csv")
+    add("--suspects", type=Path, metavar="PATH", help="default: NAME-suspects.csv")
+    _add_shared(fit)
+
+
+def _add_predict(predict: argparse.ArgumentParser) -> None:
+    add = predict.add_argument
+    add("model", type=Path, metavar="MODEL", help="the file that fit saved")
+    add("file", type=Path, metavar="FILE", help="the new rows; they need no label")
+    add("--output", type=Path, metavar="PATH", help="default: NAME-predictions.csv, for NAME.csv")
+    _add_shared(predict)
+
+
+def _add_shared(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--force", action="store_true", help="replace outputs that exist, but never an input")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether FILE names its columns")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--decimal", metavar="MARK", help=". or , where FILE does not show which it uses")
+    add("--encoding", metavar="NAME", help="for text that is not UTF-8, such as cp1252")
 
 
 def snakemake_arguments(further: list[str], preset: str | None, slurm: bool) -> list[str]:

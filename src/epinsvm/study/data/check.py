@@ -18,14 +18,14 @@ def run(summaries: list[Path], checked: Path, test_size: float, folds: int) -> N
     faults = [
         f"{each.where}: {fault}"
         for each in datasets
-        if (fault := _why_unsplittable(each, test_size, folds))
+        if (fault := why_unsplittable(each, test_size, folds))
     ]
     if faults := [*faults, *_repeats(datasets)]:
         raise StudyError("\n".join(faults))
     Summaries(datasets=datasets).write(checked)
 
 
-def _why_unsplittable(data: Summary, test_size: float, folds: int) -> str | None:
+def why_unsplittable(data: Summary, test_size: float, folds: int) -> str | None:
     counts = np.array(data.counts)
     left = counts - (data.test_counts or held_out_counts(counts, test_size))
     # Of many classes, some may be rare. With only two large ones, the rest may be mistyped labels.

@@ -22,10 +22,10 @@ def run(arrays: Path, summary: Path, source: Source) -> None:
         where = f" ({source.path})" if source.path else ""
         raise StudyError(f"data set {source.name!r}{where}: {error}") from error
     dataset.save(arrays)
-    _summary(dataset, whole, source).write(summary)
+    summary_of(dataset, whole, source).write(summary)
 
 
-def _summary(dataset: Dataset, whole: Dataset, source: Source) -> Summary:
+def summary_of(dataset: Dataset, whole: Dataset, source: Source) -> Summary:
     def counts(y: Indices) -> list[int]:
         return list(map(int, np.bincount(y, minlength=dataset.n_classes)))
 

@@ -38,6 +38,11 @@ def is_number(cell: str) -> bool:
     return parse(cell, ".") is not None or parse(cell, ",") is not None
 
 
+def is_stored_number(cell: object) -> bool:
+    """Whether a workbook or a DataFrame holds it as a number. A truth value is none."""
+    return type(cell) in (int, float)
+
+
 def spell(number: float) -> str:
     return "" if math.isnan(number) else repr(number + 0.0).removesuffix(".0")
 

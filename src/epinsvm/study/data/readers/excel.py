@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook
 
 from epinsvm.study.data import dataset
 from epinsvm.study.data.readers import layout
-from epinsvm.study.data.readers.cells import plain, spell
+from epinsvm.study.data.readers.cells import is_stored_number, plain, spell
 from epinsvm.study.data.readers.layout import Layout, Row
 from epinsvm.study.data.readers.options import Options
 from epinsvm.study.data.readers.table import Column, Table, listed
@@ -57,7 +57,7 @@ def table_of(grid: Grid, found: Layout) -> Table:
     if not row_numbers:
         raise StudyError("there are no rows of data.")
     rows = [grid[number - 1] for number in row_numbers]
-    columns = [_column([row[place] for row in rows]) for place in range(len(found.names))]
+    columns = [Column.of_cells([row[place] for row in rows]) for place in range(len(found.names))]
     return Table(
         found.names,
         columns,
@@ -123,14 +123,5 @@ def _grid(book: dict[str, Grid], options: Options) -> Grid:
     return list(grids.popitem()[1])
 
 
-def _is_number(cell: Any) -> bool:
-    return type(cell) in (int, float)  # Not a truth value.
-
-
 def _text(row: list[Any]) -> Row:
-    return [spell(float(cell)) if _is_number(cell) else str(cell) for cell in row]
-
-
-def _column(cells: list[Any]) -> Column:
-    texts = Column.of_texts([None if _is_number(cell) else str(cell) for cell in cells])
-    return texts._replace(numbers=np.array([c if _is_number(c) else np.nan for c in cells], float))
+    return [spell(float(cell)) if is_stored_number(cell) else str(cell) for cell in row]

@@ -15,7 +15,7 @@ from epinsvm.study.errors import StudyError
 
 Row = list[str]
 TOP_ROWS = 300  # What the layout is judged by.
-_HEADER_WITHIN = 100  # rows
+HEADER_WITHIN = 100  # rows
 _JUDGED_COLUMNS = 60
 _NO_HEADER = "add header: false, and target: first, last or a column's number"
 
@@ -51,7 +51,7 @@ def naming_row(top: list[Row], target: str) -> int | None:
     wanted = plain(target)
     naming = [
         n
-        for n, row in enumerate(top[:_HEADER_WITHIN])
+        for n, row in enumerate(top[:HEADER_WITHIN])
         if filled(row) > 1 and wanted in plain(" ".join(row)) and wanted in map(plain, row)
     ]
     if len({tuple(top[n]) for n in naming}) > 3:  # Then it is a label.

@@ -12,7 +12,7 @@ import pandas as pd
 
 from epinsvm.arrays import Floats, Indices, Mask
 from epinsvm.study.data.dataset import check_size
-from epinsvm.study.data.readers.cells import plain, spell
+from epinsvm.study.data.readers.cells import is_stored_number, plain, spell
 from epinsvm.study.errors import StudyError
 
 
@@ -31,6 +31,12 @@ class Column(NamedTuple):
     def of_texts(cls, cells: Sequence[str | None]) -> "Column":
         codes, texts = pd.factorize(np.asarray(cells, object))
         return cls(np.broadcast_to(np.nan, len(codes)), texts.tolist(), codes)
+
+    @classmethod
+    def of_cells(cls, cells: Sequence[object]) -> "Column":
+        texts = cls.of_texts([None if is_stored_number(cell) else str(cell) for cell in cells])
+        numbers = [cell if is_stored_number(cell) else np.nan for cell in cells]
+        return texts._replace(numbers=np.array(numbers, float))
 
     def as_text(self) -> "Column":
         """With every number spelled out, for labels and categories."""

@@ -1,0 +1,1 @@
+"""One model for a user's own table: `epinsvm fit`, `epinsvm predict` and the file between them."""
