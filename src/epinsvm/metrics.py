@@ -154,6 +154,8 @@ METRICS = {
     "r2": Metric("R²", None, lambda y, f: 1 - _mse(y, f) / y.var(), False, two_classes=True),
     **{name: _count(name) for name in Confusion._fields},
 }
+# Those that can choose among models, of any number of classes.
+SCORINGS = [name for name, each in METRICS.items() if each.best == "max" and not each.two_classes]
 
 
 def metric_named(name: str, beta: float | None) -> Metric:

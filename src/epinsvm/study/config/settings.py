@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from epinsvm.metrics import METRICS, Confusion, Metric, metric_named
+from epinsvm.metrics import METRICS, SCORINGS, Confusion, Metric, metric_named
 from epinsvm.study.config.fields import (
     Positive,
     Section,
@@ -21,7 +21,6 @@ from epinsvm.study.data.source import Source
 from epinsvm.study.labels import KERNELS
 
 _METRICS = [*(name for name in METRICS if name not in Confusion._fields), "confusion"]
-_SCORINGS = [name for name, each in METRICS.items() if each.best == "max" and not each.two_classes]
 
 
 def _server(address: str) -> str:
@@ -45,7 +44,7 @@ class _Shared(Section):
     folds: Annotated[int, whole(2, 100)]
     test_size: Annotated[float, number("a fraction between 0 and 1, such as 0.2", gt=0, lt=1)]
     seed: Annotated[int, whole(0, 2**32 - 1)]
-    scoring: Annotated[str, choice(_SCORINGS)]
+    scoring: Annotated[str, choice(SCORINGS)]
     search_solver: Annotated[str, choice(["auto", "cvxpy"])]
     metrics: Annotated[list[Annotated[str, choice(_METRICS)]], listing(", ".join(_METRICS))]
     fbeta: Positive
