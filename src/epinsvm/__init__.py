@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from epinsvm.estimators import (
         SVC,
         AbsoluteSVC,
+        AutoSVC,
         BoundedQuantileSVC,
         Candidates,
         CorrentropySVC,
@@ -42,6 +43,7 @@ __version__ = "0.1.0"
 __all__ = [
     "SVC",
     "AbsoluteSVC",
+    "AutoSVC",
     "BoundedQuantileSVC",
     "Candidates",
     "CorrentropySVC",

@@ -1,5 +1,6 @@
 """The scikit-learn classifiers, with a file for each family. Pickles find them by these names."""
 
+from epinsvm.estimators.auto import AutoSVC
 from epinsvm.estimators.base import MarginSVC, UnboundedError
 from epinsvm.estimators.bounded import (
     BoundedQuantileSVC,
@@ -27,6 +28,7 @@ from epinsvm.estimators.twin import (
 __all__ = [
     "SVC",
     "AbsoluteSVC",
+    "AutoSVC",
     "BoundedQuantileSVC",
     "Candidates",
     "CorrentropySVC",

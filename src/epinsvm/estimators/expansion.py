@@ -15,7 +15,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from epinsvm.arrays import Floats, Indices, Matrix
 from epinsvm.estimators.design import shifted
-from epinsvm.estimators.voting import class_scores
+from epinsvm.estimators.voting import class_margins, class_scores
 from epinsvm.solvers.kernels import Basis, Kernel
 from epinsvm.solvers.threads import slices
 
@@ -49,6 +49,10 @@ class Expansion:
     def scores(self, X: Matrix) -> Floats:
         """For each setting, row of X and class; see `class_scores`."""
         return self._by_chunks(X, lambda values: class_scores(values, len(self.members)))
+
+    def margins(self, X: Matrix) -> Floats:
+        """For each setting, row of X and class; see `class_margins`."""
+        return self._by_chunks(X, lambda values: class_margins(values, len(self.members)))
 
     def _by_chunks(self, X: Matrix, finish: Callable[[Floats], Floats]) -> Floats:
         densifies = sparse.issparse(X) and not (self.planes or sparse.issparse(self.rows))

@@ -17,6 +17,22 @@ def class_scores(pair_values: Floats, n_classes: int) -> Floats:
     return np.asarray(scores.reshape(*pair_values.shape[:-1], n_classes))
 
 
+def class_margins(pair_values: Floats, n_classes: int) -> Floats:
+    """Along the last axis: each class's value against the class that it does worst against."""
+    if n_classes == 2:
+        return np.concatenate([-pair_values, pair_values], axis=-1)
+    margins, start = np.full((*pair_values.shape[:-1], n_classes), np.inf), 0
+    for first in range(n_classes - 1):
+        values, later = (
+            pair_values[..., start : start + n_classes - first - 1],
+            margins[..., first + 1 :],
+        )
+        np.minimum(margins[..., first], values.min(axis=-1), out=margins[..., first])
+        np.minimum(later, -values, out=later)
+        start += values.shape[-1]
+    return margins
+
+
 def squeezed(scores: Floats) -> Floats:
     """As `decision_function` returns them."""
     return scores[..., 0] if scores.shape[-1] == 1 else scores
