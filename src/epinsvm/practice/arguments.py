@@ -13,7 +13,10 @@ from epinsvm.study.errors import StudyError
 
 _KEYS = "target|sheet|encoding|decimal"
 _AS_OPTIONS: dict[str, Any] = {
-    r"^datasets[.:] ?('FILE' (?=needs|has))?": "",
+    r"^datasets: 'FILE'": "the command",
+    r"^datasets: ": "",
+    r"^datasets\.(max_rows)": r"\1",
+    r"^datasets\.": "--",
     r"\b(drop|keep|categorical): \[(.*?)\](?=[,. ])": lambda m: _option(m[1], m[2]),
     r"\b(group): (.*?)(?= if rows share)": lambda m: _option(m[1], m[2]),
     r"\bheader: false": "--no-header",

@@ -17,6 +17,7 @@ _ENOUGH_ROWS = 2_000  # To score. They give the accuracy to about 2 points.
 _ENOUGH_GROUPS = 30
 _ENOUGH_OF_A_CLASS = 30
 _RESAMPLES = 400
+_TAIL = 0.025
 
 
 class Scored(NamedTuple):
@@ -71,26 +72,29 @@ def score(scored: Scored, metric: str, seed: int) -> Score:
     value, guessing = _scores(scored, metric, np.arange(len(scored.y)))
     if metric == "accuracy":
         return Score(value, *_wilson(scored, value), guessing)
-    low, high = np.quantile(_resampled(scored, metric, seed)[:, 0], [0.025, 0.975])
+    low, high = np.quantile(_resampled(scored, metric, seed)[:, 0], [_TAIL, 1 - _TAIL])
     return Score(value, low, high, guessing)
 
 
-def judged_by(scoring: str) -> str:
-    """A coin beats the commonest class on F1 and its kin, but not on these."""
-    if METRICS[scoring].of_values:
-        return "roc_auc"
-    return "accuracy" if scoring == "accuracy" else "balanced_accuracy"
-
-
 def beats_guessing(scored: Scored, scoring: str, seed: int) -> bool:
-    """A one-sided test of the lead at 2.5%."""
-    metric = judged_by(scoring)
-    value, guessing = _scores(scored, metric, np.arange(len(scored.y)))
-    leads = _resampled(scored, metric, seed) @ [1, -1]
+    """A one-sided test at 2.5% of a lead in accuracy or, for rare classes, in a second measure.
+
+    That is not `scoring` itself, since on F1 and its kin even a coin beats the commonest class.
+    """
+    measures = ["accuracy"]
+    if scoring != "accuracy":
+        measures.append("roc_auc" if METRICS[scoring].of_values else "balanced_accuracy")
+    quantile = _quantile(scored, _TAIL / len(measures))
     # A chance likeness of two rows helps to predict each from the other. So with all folds
     # scored, luck has up to twice the variance that it has on independent rows.
-    variance = leads.var() * (1 + (scored.folds - 1) / (FOLDS - 1))
-    return bool(value - guessing > _quantile(scored) * np.sqrt(variance) + 1e-12)
+    inflation = 1 + (scored.folds - 1) / (FOLDS - 1)
+
+    def leads(metric: str) -> bool:
+        value, guessing = _scores(scored, metric, np.arange(len(scored.y)))
+        variance = inflation * (_resampled(scored, metric, seed) @ [1, -1]).var()
+        return bool(value - guessing > quantile * np.sqrt(variance) + 1e-12)
+
+    return any(map(leads, measures))
 
 
 def _scores(scored: Scored, metric: str, rows: Indices) -> tuple[float, float]:
@@ -122,11 +126,11 @@ def _wilson(scored: Scored, accuracy: float) -> tuple[float, float]:
     rows = scored.groups.max() + 1.0
     if variance > 0:
         rows = min(accuracy * (1 - accuracy) / variance, len(right))
-    pull = _quantile(scored) ** 2 / rows
+    pull = _quantile(scored, _TAIL) ** 2 / rows
     half = np.sqrt(pull * accuracy * (1 - accuracy) + pull**2 / 4)
     return (accuracy + pull / 2 - half) / (1 + pull), (accuracy + pull / 2 + half) / (1 + pull)
 
 
-def _quantile(scored: Scored) -> float:
+def _quantile(scored: Scored, tail: float) -> float:
     """Student's, since there may be few groups."""
-    return float(stats.t.ppf(0.975, scored.groups.max()))
+    return float(stats.t.isf(tail, scored.groups.max()))

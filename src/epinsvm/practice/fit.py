@@ -15,6 +15,7 @@ from epinsvm.study.config.settings import Config
 from epinsvm.study.data import check, get, leaks, own
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.data.features import Features
+from epinsvm.study.data.readers.cells import plain
 from epinsvm.study.data.readers.layout import Row
 from epinsvm.study.data.readers.table import Table, numbered
 from epinsvm.study.data.source import Source
@@ -96,6 +97,7 @@ def _schema(table: Table, found: Features, training: Dataset, source: Source) ->
         names=table.names,
         features=features,
         target=table.target,
+        labels=sorted(set(map(plain, table.columns[table.target].as_text().texts))),
         header=bool(table.unnamed) or table.names[0] != numbered(1)[0],
         sparse=table.sparse,
         separator=table.separator,

@@ -24,7 +24,8 @@ from epinsvm.study.records import Record
 
 FORMAT = 1
 _KIND = "epinsvm model"
-_VALUES_AT_ONCE = 2**22  # One-hot encoding can make new rows much wider than their file.
+_VALUES_AT_ONCE = 2**20  # One-hot encoding can make new rows much wider than their file.
+_LEAST_ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ class Classifier:
     def probabilities(self, X: Floats) -> Floats:
         """A class that its training rows lacked has 0."""
         found = np.zeros((len(X), self.n_classes))
-        step = max(_VALUES_AT_ONCE // len(self.recipe.source), 1)
+        step = max(_VALUES_AT_ONCE // len(self.recipe.source), _LEAST_ROWS_AT_ONCE)
         for start in range(0, len(X), step):
-            rows = self.recipe.apply(X[start : start + step])
+            with np.errstate(over="ignore"):  # Far beyond the training rows, all values are alike.
+                rows = np.nan_to_num(self.recipe.apply(X[start : start + step]), copy=False)
             found[start : start + step, self.estimator.classes_] = self.estimator.predict_proba(
                 rows
             )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from epinsvm.practice.schema import NO_TARGET, Schema
 from epinsvm.study.data.readers import arff, delimited, excel, layout, libsvm
-from epinsvm.study.data.readers.cells import MISSING_NUMBER, is_number, marks_proved, plain
+from epinsvm.study.data.readers.cells import MISSING, MISSING_NUMBER, is_number, marks_proved, plain
 from epinsvm.study.data.readers.formats import check_has_rows, read_table
 from epinsvm.study.data.readers.layout import Layout, Row
 from epinsvm.study.data.readers.options import Options
@@ -57,11 +57,24 @@ def _delimited(file: TextFile, schema: Schema, options: Options) -> Table:
     numeric = {key for key, f in zip(schema.keys, schema.features, strict=True) if f.levels is None}
     is_numeric = [key in numeric for key in keys_of(found.names)]
     rows = [row for row in tops[separator][found.start :] if len(row) >= len(is_numeric)]
+    if found.header is None and found.names == schema.names:
+        _check_not_shifted(rows, schema)
     columns = ({plain(row[n]) for row in rows} for n, yes in enumerate(is_numeric[:100]) if yes)
     decimal = schema.decimal_in(separator, set().union(*map(marks_proved, columns)))
     words = [name for name, yes in zip(found.names, is_numeric, strict=True) if not yes]
     reading = Options(categorical=words, decimal=options.decimal or decimal)
     return delimited.table_of(file, separator, found, reading)
+
+
+def _check_not_shifted(rows: list[Row], schema: Schema) -> None:
+    """Rows without a target are as wide as those with one, if they end in a separator."""
+    last = len(schema.names) - 1
+    targets = {plain(row[schema.target]) for row in rows}
+    if not any(row[last].strip() for row in rows) and targets - MISSING - set(schema.labels):
+        raise StudyError(
+            f"the last column is empty, and column {schema.target + 1} does not hold the labels. "
+            "If the target is left out, remove the separator at the end of each row."
+        )
 
 
 def _layouts(tops: Tops, schema: Schema, options: Options) -> list[tuple[str, Layout]]:
@@ -115,6 +128,8 @@ def _by_position(tops: Tops, schema: Schema) -> list[tuple[str, Layout]]:
             ranked.append((rank, key, Layout(names, start, NO_TARGET, notes=tuple(notes))))
     if not ranked:
         raise schema.wrong_width(max(widths))
+    if any(key != " " and len(found.names) > 1 for _, key, found in ranked):
+        ranked = [each for each in ranked if each[1] != " "]  # Spaces would swallow empty cells.
     return [each[1:] for each in sorted(ranked, key=lambda each: each[0], reverse=True)]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epinsvm.arrays import Floats
+from epinsvm.arrays import Floats, Mask
 from epinsvm.study.data.features import Cells
 from epinsvm.study.data.readers.cells import MISSING, parse, plain
 from epinsvm.study.data.readers.table import Column, Table, keys_of, listed
@@ -34,6 +34,7 @@ class Schema(Record):
     names: list[str]  # Of all the training table's columns.
     features: list[Feature]
     target: int = NO_TARGET
+    labels: list[str] = []  # The target's texts, without case and stray spaces.
     header: bool = True
     sparse: bool = False
     separator: str | None = None
@@ -69,8 +70,16 @@ class Schema(Record):
                 if new:
                     notes.append(f"{cells.name!r} has categories that are new: {listed(new, 3)}")
         X = np.column_stack(values)
-        empty = [self.names[self.features[n].place] for n in np.flatnonzero(np.isnan(X).all(0))]
-        return X, notes + ([f"no row has a value for {listed(empty)}"] if empty else [])
+        return X, notes + self._gaps(np.isnan(X), table)
+
+    def _gaps(self, gaps: Mask, table: Table) -> list[str]:
+        notes = [f"missing values imputed: {gaps.sum():,}"] if gaps.any() else []
+        if empty := [self.names[self.features[n].place] for n in np.flatnonzero(gaps.all(axis=0))]:
+            notes.append(f"no row has a value for {listed(empty)}")
+        if (blank := gaps.all(axis=1)).any():
+            first = table.row(int(blank.argmax()))
+            notes.append(f"rows without any feature: {blank.sum():,} (first: {first})")
+        return notes
 
     def _places(self, table: Table) -> list[int | None]:
         place_of = {key: place for place, key in enumerate(keys_of(table.names))}

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from epinsvm.metrics import METRICS
-from epinsvm.practice.estimate import FOLDS, Score, Scored, judged_by
+from epinsvm.practice.estimate import FOLDS, Score, Scored
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.labels import separation
+
+_QUICK_ROWS = 20_000
 
 
 def counted(count: int, thing: str) -> str:
@@ -25,6 +27,8 @@ def reading(data: Dataset, separating: list[str], scoring: str) -> str:
             f"Warning: {separation(separating)}. A column that repeats the label makes the "
             "scores too good: leave it out with --drop."
         )
+    if len(data.y) > _QUICK_ROWS:
+        lines.append("So many rows can take minutes. For a first look, use --max-rows 2000.")
     return "\n".join(lines)
 
 
@@ -43,8 +47,6 @@ def expectation(data: Dataset, scored: Scored, scores: dict[str, Score], better:
         ]
     if not better:
         lines.append("The model is no better than guessing: any lead that it has could be luck.")
-        if scoring != judged_by(scoring):
-            lines.append(f"  {METRICS[judged_by(scoring)].label} was the measure for that.")
         if scoring == "accuracy" and scores[scoring].guessing > 2 / 3:
             lines.append("  If a rare class is what matters, try --scoring balanced_accuracy.")
     lines += [
