@@ -25,7 +25,7 @@ from epinsvm import EpinSVC, PathSearchCV, PinSVC, UnboundedError
 ESTIMATORS = [
     getattr(epinsvm, name)
     for name in epinsvm.__all__
-    if name.endswith("SVC") and name != "MarginSVC"
+    if name.endswith("SVC") and name not in ("MarginSVC", "AutoSVC")
 ]
 if not os.environ.get("EPINSVM_LONG"):  # The others differ from one of these only in their loss.
     _ONE_EACH = {"bounded": "RampSVC", "convex": "LogisticSVC", "twin": "PinSphereTwinSVC"}

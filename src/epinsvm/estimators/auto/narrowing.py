@@ -11,7 +11,7 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from epinsvm.arrays import Floats, Indices
 from epinsvm.estimators.auto.blend import Blend, best_blend
 from epinsvm.estimators.auto.members import Member, Sample, whole_grid
-from epinsvm.splits import dealt_folds, sampled
+from epinsvm.splits import dealt_folds
 
 _WHOLE_GRID_ROWS, _SHORTLIST_ROWS = 2000, 8000
 _SHORTLIST, _FINALISTS = 3, 2
@@ -57,13 +57,21 @@ def search(sample: Sample, folds: Folds) -> tuple[list[Member], Blend, Floats]:
 def _best_on_part(
     members: list[Member], most: int, sample: Sample, folds: Folds, size: int, count: int
 ) -> list[Member]:
-    rows = np.flatnonzero(sample.weights > 0)
-    rows = rows[sampled(sample.codes[rows], min(size, len(rows)), folds.random)]
-    part = replace(sample, X=sample.X[rows], codes=sample.codes[rows], weights=sample.weights[rows])
+    rows, weights = _drawn(sample.weights, size, folds.random)
+    part = replace(sample, X=sample.X[rows], codes=sample.codes[rows], weights=weights)
     margins = part.out_of_fold(members, folds.of(rows, count))
     places, _ = best_blend(margins, part.codes, part.weights, members, most)
     # Where a sample shows no pattern, all rows still may.
     return [members[place] for place in places] or [members[len(members) // 2]]
+
+
+def _drawn(weights: Floats, size: int, random: np.random.RandomState) -> tuple[Indices, Floats]:
+    """Priority sampling: heavy rows, such as a rare class's, are kept, and stand for no others."""
+    priority = weights / (1 - random.random(len(weights)))
+    order = np.argsort(-priority)
+    rows = np.sort(order[:size])
+    kept = np.maximum(weights[rows], priority[order[size]])
+    return rows, kept / kept[kept > 0].mean()
 
 
 def _fold_numbers(splits: Any, rows: int) -> Indices:
