@@ -46,8 +46,8 @@ def test_chance_is_seldom_taken_for_skill(scoring, shape):
 def test_a_tiny_class_does_not_hide_a_clear_lead():
     y = np.repeat([0, 1, 2], [20, 20, 2])
     rows = Dataset(np.zeros((42, 1)), y, np.zeros(1, bool))
-    scored = estimate.Scored.of(rows, np.eye(3)[np.append(y[:41], 0)], folds=5)
-    assert estimate.beats_guessing(scored, "f1_macro", 0)
+    probabilities = np.array([[0.5, 0.1, 0.4], [0.1, 0.5, 0.4], [0.7, 0.3, 0]])[y]
+    assert estimate.beats_guessing(estimate.Scored.of(rows, probabilities, folds=5), "roc_auc", 0)
 
 
 def test_the_scores_are_scikit_learns_and_the_interval_scipys():
