@@ -86,12 +86,14 @@ def beats_guessing(scored: Scored, scoring: str, seed: int) -> bool:
         measures.append("roc_auc" if METRICS[scoring].of_values else "balanced_accuracy")
     quantile = _quantile(scored, _TAIL / len(measures))
     # A chance likeness of two rows helps to predict each from the other. So with all folds
-    # scored, luck has up to twice the variance that it has on independent rows.
+    # scored, luck has up to twice the variance that it has on independent rows. Resampling a
+    # lead in accuracy gives that much already, since it lets the guess vary too.
     inflation = 1 + (scored.folds - 1) / (FOLDS - 1)
 
     def leads(metric: str) -> bool:
         value, guessing = _scores(scored, metric, np.arange(len(scored.y)))
-        variance = inflation * (_resampled(scored, metric, seed) @ [1, -1]).var()
+        variance = (_resampled(scored, metric, seed) @ [1, -1]).var()
+        variance *= 1 if metric == "accuracy" else inflation
         return bool(value - guessing > quantile * np.sqrt(variance) + 1e-12)
 
     return any(map(leads, measures))
