@@ -19,10 +19,16 @@ kernels: [linear, rbf]
 # Other losses: absolute huber squared insensitive truncated squared-hinge expectile linex logistic exponential
 # Bounded ones: ramp rescaled-hinge bounded-quantile correntropy roboss wave
 # Twin SVMs:    twin ls-twin pin-twin smooth-pin-twin pin-margin-twin pin-sphere-twin
+# Self-tuning:  auto
 # With another grid: {name: ramp, grid: {s: [1, 3]}}
 # Your own loss:     {name: Cauchy, formula: mine.cauchy, grid: {width: [0.5, 1]}}
 # Any classifier:    {name: Tree, estimator: sklearn.tree.DecisionTreeClassifier, grid: {max_depth: [2, 4, 8]}}
+# For one kernel only: {name: twin, kernels: [rbf]}
 models: [svm, pin, epin, epin-expm1]
+entrants: []  # more models, written as above; the report then sets each against every rival
+control: null  # the model that the others are tested against; null is pin, or else the first
+title: null  # the report's heading
+reuse: false  # true takes a run from the published contest where it is the same, and fits the rest
 
 protocol: strict  # strict: test rows influence nothing; literal: the paper's order of steps
 repeats: 10

@@ -42,7 +42,8 @@ def study_runs(config):
     plan = planned(config)
     for key, job in plan.jobs.items():
         fit.run(DATA / plan.reading_of(key) / "data.npz", Path(key), job.fits)
-    outputs = map(Path, ["runs.csv", "curves.csv", "surfaces.csv", "decisions.npz"])
+    names = ["runs.csv", "curves.csv", "surfaces.csv", "decisions.npz", "times.csv"]
+    outputs = map(Path, [*names, "sensitivity.csv"])
     collect.run(list(map(Path, plan.jobs)), *outputs, plan.config)
     return read_table(Path("runs.csv"))
 

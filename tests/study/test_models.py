@@ -36,8 +36,9 @@ def module(folder):
 
 def test_every_model_plays_with_evidence(module):
     grid = {"C": [4], "gamma": [2], "tau": [0.5]}
-    runs = runs_on(SPLIT, models=[*BUILT_IN, CAUCHY], kernels=["rbf"], grid=grid).loc["cv", "rbf"]
-    assert len(runs) == len(BUILT_IN) + 1 and runs.cv_score.min() > 0.65
+    models = [*(name for name in BUILT_IN if name != "auto"), CAUCHY]
+    runs = runs_on(SPLIT, models=models, kernels=["rbf"], grid=grid).loc["cv", "rbf"]
+    assert len(runs) == len(models) and runs.cv_score.min() > 0.65
     assert runs.objective_difference.notna().all() and runs.objective_difference.max() < 1e-5
     local = runs.optimum == "local"
     assert local.sum() == 12 and set(runs.solver[local]) == {"descent"}
@@ -63,9 +64,10 @@ def test_a_model_has_its_own_grid_unless_its_entry_gives_one():
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
-        ({"name": "ramp", "grid": {"eta": [1]}}, "models.ramp.grid: unknown key 'eta'.*: s"),
+        ({"name": "ramp", "grid": {"eta": [1]}}, "ramp.grid: unknown key 'eta'.*: C, gamma, s"),
         ({"name": "ramp", "grid": {"s": [0]}}, "s must be a finite number above 0"),
-        ({"name": "logistic", "grid": {"s": [1]}}, "no axis of its own"),
+        ({"name": "logistic", "grid": {"C": [0]}}, "models.logistic.grid.C: 0 .*above 0"),
+        ({"name": "auto", "grid": {"C": [1]}}, "tunes itself"),
         (CAUCHY | {"formula": "cauchy"}, "with its module"),
         (CAUCHY | {"formula": "own_loss.couchy"}, "own_loss.couchy.*no attribute"),
         (CAUCHY | {"grid": {"width": 1}}, "needs a value for its argument 'power'"),

@@ -35,6 +35,8 @@ rule collect:
         curves=f"{REPORT}/results/curves.csv",
         surfaces=f"{REPORT}/results/surfaces.csv",
         decisions=f"{REPORT}/results/decisions.npz",
+        times=f"{REPORT}/results/times.csv",
+        sensitivity=f"{REPORT}/results/sensitivity.csv",
     log:
         LOGS / "collect-{key}.log",
     localrule: True

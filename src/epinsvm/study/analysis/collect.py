@@ -26,7 +26,14 @@ class _Place(NamedTuple):
 
 
 def run(
-    results: list[Path], runs: Path, curves: Path, surfaces: Path, decisions: Path, config: Config
+    results: list[Path],
+    runs: Path,
+    curves: Path,
+    surfaces: Path,
+    decisions: Path,
+    times: Path,
+    sensitivity: Path,
+    config: Config,
 ) -> None:
     places = _places([each for path in results for each in Results.read(path).results], config)
     played = [(at, run) for at in places for run in at.result.runs if run.model == at.model]
@@ -41,6 +48,9 @@ def run(
     _over_repeats(places, "curves", ["tau"]).to_csv(curves, index=False)
     surface = _over_repeats(places, "surfaces", ["C", "tau"]).drop(columns="selection")
     surface.to_csv(surfaces, index=False)
+    along = _over_repeats(places, "sensitivities", ["parameter", "value"])
+    along.drop(columns="selection").to_csv(sensitivity, index=False)
+    pd.DataFrame([_times(at, run) for at, run in played]).to_csv(times, index=False)
 
 
 def _places(results: list[Result], config: Config) -> list[_Place]:
@@ -56,7 +66,7 @@ def _places(results: list[Result], config: Config) -> list[_Place]:
         for kind, noise in config.noises
         for cell in [(source.name, noise, kind, repeat) for repeat in range(config.repeats)]
         for kernel in config.kernels
-        for model in config.models
+        for model in config.models_in(kernel)
     ]
 
 
@@ -64,11 +74,27 @@ def _key(cell: Cell) -> dict[str, Any]:
     return {name: getattr(cell, name) for name in ("dataset", "noise", "noise_kind", "repeat")}
 
 
+def _run_key(at: _Place, run: Run) -> dict[str, Any]:
+    return _key(at.result.cell) | {
+        "kernel": at.kernel,
+        "model": at.model,
+        "selection": run.selection,
+    }
+
+
+def _times(at: _Place, run: Run) -> dict[str, Any]:
+    return _run_key(at, run) | {
+        "search_seconds": round(at.result.search_seconds, 4),
+        "searched_together": at.result.searched_together,
+        "fit_seconds": round(run.outcome.seconds, 4),
+        "reused": False,
+    }
+
+
 def _row(at: _Place, run: Run, decided: Decisions, config: Config) -> dict[str, Any]:
     rest = {key: value for key, value in run.params.items() if key not in _MAIN_PARAMS}
     return {
-        **_key(at.result.cell),
-        **{"kernel": at.kernel, "model": run.model, "selection": run.selection},
+        **_run_key(at, run),
         **{key: run.params.get(key) for key in _MAIN_PARAMS},
         "other_params": json.dumps(rest, sort_keys=True) if rest else None,
         **{name: decided.score(METRICS[name]) for name in ("accuracy", "f1", *Confusion._fields)},
@@ -86,7 +112,8 @@ def _over_repeats(places: list[_Place], kind: str, axes: list[str]) -> pd.DataFr
         for profile in getattr(result, kind):
             if profile.model == model:
                 cell = result.cell.dataset, result.cell.noise, result.cell.noise_kind
-                groups[*cell, kernel, model, profile.selection].append(profile)
+                parameter = list(profile.points) if "parameter" in axes else []
+                groups[*cell, kernel, model, profile.selection, *parameter].append(profile)
     rows: list[tuple[Any, ...]] = []
     for key, repeats in groups.items():
         accuracy = np.array([profile.accuracy for profile in repeats])

@@ -38,6 +38,11 @@ class Decisions(NamedTuple):
     def n_classes(self) -> int:
         return 2 if self.values.ndim == 1 else int(self.values.shape[1])
 
+    @property
+    def has_values(self) -> bool:
+        """A run that was reused from the published contest has none, so they are NaN."""
+        return not np.isnan(self.values.flat[0])
+
     def score(self, metric: Metric) -> float:
         return float(metric.score(*self, self.n_classes))
 

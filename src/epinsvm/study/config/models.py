@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator
 from epinsvm.study.config.fields import (
     Name,
     NotNegative,
+    Positive,
     Section,
     Text,
     checked,
@@ -35,6 +36,7 @@ class BuiltIn(NamedTuple):
     params: Mapping[str, Any] = {}
     axes: Mapping[str, Axis] = {}  # Besides C and γ.
     grid: Mapping[str, list[float]] = {}  # Axes of its own, with their default values.
+    tunes_itself: bool = False  # By the study's `scoring`, and with the Gaussian kernel.
 
 
 _ANY_TAU = Axis(Annotated[float, number("a number from -10 to 10", ge=-10, le=10)])
@@ -89,6 +91,7 @@ BUILT_IN = {
     "pin-sphere-twin": BuiltIn(
         "Pinball sphere twin", "twin.PinSphereTwinSVC", grid={"nu": [0.2, 0.5], "tau": [0.1, 0.5]}
     ),
+    "auto": BuiltIn("AutoSVC", "auto.AutoSVC", tunes_itself=True),
 }
 # The analysis knows these by name. Any other key is free in a study that lacks its model.
 _PINBALL = [name for name, each in BUILT_IN.items() if each.estimator.startswith("pinball.")]
@@ -97,7 +100,8 @@ READINGS = ("epin", "epin-expm1")  # The two formulas that fit the paper's text.
 
 class Model(Contestant):
     label: str
-    takes_kernel: bool = True  # If not, it plays once and stands in every kernel's table.
+    takes_kernel: bool = True  # If not, it plays once and stands in each of its tables.
+    kernels: list[str] = list(KERNELS)  # It stands in their tables, as far as the study has them.
 
     @property
     def shares_path(self) -> bool:
@@ -108,86 +112,109 @@ class Model(Contestant):
 _FORMULA_SVC = "epinsvm.estimators.formula.FormulaSVC"
 _OrEmpty = BeforeValidator(lambda mapping: mapping or {})
 _Key = Annotated[str, choice(BUILT_IN)]
-
-
+_Positives: Any = Annotated[list[Positive], listing("numbers", ordered=True)]
+Kernels = Annotated[list[Annotated[str, choice(KERNELS)]], listing(", ".join(KERNELS))]
 _Params = Annotated[dict[str, Value], _OrEmpty]
 _Grid = Annotated[dict[str, Annotated[list[Value], listing("values to try")]], _OrEmpty]
 
 
-class _Entry(Section):
+class _AnyEntry(Section):
     name: Name
+    grid: _Grid = {}
+    kernels: Kernels = list(KERNELS)
+
+
+class _Entry(_AnyEntry):
     estimator: Text
     params: _Params = {}
-    grid: _Grid = {}
 
 
-class _FormulaEntry(Section):
-    name: Name
+class _FormulaEntry(_AnyEntry):
     formula: Text
     params: _Params = {}
-    grid: _Grid = {}
 
 
-class _BuiltInEntry(Section):
+class _BuiltInEntry(_AnyEntry):
     name: _Key
-    grid: _Grid = {}
 
 
-def resolve_model(entry: Any, grid: Mapping[str, list[float]]) -> Model:
+def names_a_built_in(entry: Any) -> bool:
+    """Whether the entry is meant for a built-in model, and not for the user's own."""
     if not isinstance(entry, dict):
-        return _built_in(checked("models", _Key, entry), grid, {})
-    if "formula" in entry:
-        given = checked("models", _FormulaEntry, entry)
-        estimator, params = _FORMULA_SVC, given.params | {"formula": given.formula}
-        return _outsider(
-            _Entry(name=given.name, estimator=estimator, params=params, grid=given.grid)
-        )
-    if "estimator" not in entry and str(entry.get("name")).casefold() in BUILT_IN:
-        return _regridded(checked("models", _BuiltInEntry, entry), grid)
-    return _outsider(checked("models", _Entry, entry))
+        return True
+    own = {"estimator", "formula"} & entry.keys()
+    return not own and str(entry.get("name")).casefold() in BUILT_IN
 
 
-def _regridded(entry: _BuiltInEntry, grid: Mapping[str, list[float]]) -> Model:
-    from epinsvm.study.fitting.contestants import vet  # noqa: PLC0415 (imports scikit-learn)
+def resolve_model(key: str, entry: Any, grid: Mapping[str, list[float]], scoring: str) -> Model:
+    """`key` is the setting that lists the entry."""
+    if not isinstance(entry, dict):
+        return _built_in(_BuiltInEntry(name=checked(key, _Key, entry)), grid, scoring)
+    if names_a_built_in(entry):
+        model = _built_in(_regridded(key, checked(key, _BuiltInEntry, entry)), grid, scoring)
+        _vetted(key, model)
+        return model
+    if "formula" not in entry:
+        return _outsider(key, checked(key, _Entry, entry))
+    given = checked(key, _FormulaEntry, entry)
+    formula = {"estimator": _FORMULA_SVC, "params": given.params | {"formula": given.formula}}
+    return _outsider(key, _Entry(**given.model_dump(exclude={"formula"}) | formula))
 
-    axes = [*BUILT_IN[entry.name].axes, *BUILT_IN[entry.name].grid]
-    if entry.grid and not axes:
-        raise StudyError(f"models: {entry.name} has no axis of its own, only the study's C and γ.")
+
+def _regridded(key: str, entry: _BuiltInEntry) -> _BuiltInEntry:
+    """The entry with its axes checked. Its C and γ are read as the study's are."""
+    built_in, where = BUILT_IN[entry.name], f"{key}.{entry.name}.grid"
+    if entry.grid and built_in.tunes_itself:
+        raise StudyError(f"{where}: {entry.name} tunes itself, and takes no grid.")
+    shared = [axis for axis in ("C", "gamma") if axis not in built_in.params]
+    axes = [*shared, *built_in.axes, *built_in.grid]
     keys: Any = Annotated[Any, AfterValidator(lambda given: known_keys(given, axes))]
-    model = _built_in(entry.name, grid, checked(f"models.{entry.name}.grid", keys, entry.grid))
-    vet(model)
-    return model
+    grid = dict(checked(where, keys, entry.grid))
+    for axis in grid.keys() & shared:
+        grid[axis] = checked(f"{where}.{axis}", _Positives, grid[axis])
+    return entry.model_copy(update={"grid": grid})
 
 
-def _built_in(name: str, grid: Mapping[str, list[float]], own: Mapping[str, list[Any]]) -> Model:
-    label, estimator, params, axes, defaults = BUILT_IN[name]
+def _built_in(entry: _BuiltInEntry, grid: Mapping[str, list[float]], scoring: str) -> Model:
+    label, estimator, params, axes, defaults, tunes_itself = BUILT_IN[entry.name]
     searched = {key: [x for x in grid[key] if x >= axis.least] for key, axis in axes.items()}
-    searched = {**searched, **defaults, **own}
+    searched = {**searched, **defaults, **entry.grid}
     for key, values in searched.items():
         if not values:
             raise StudyError(
-                f"grid.{key}: the model {name} needs a value of at least {axes[key].least:g}."
+                f"grid.{key}: the model {entry.name} needs a value of at least {axes[key].least:g}."
             )
     return Model(
-        name=name,
+        name=entry.name,
         label=label,
         estimator=f"epinsvm.estimators.{estimator}",
-        params=dict(params),
+        params={"scoring": scoring} if tunes_itself else dict(params),
         grid=searched,
-        margin=True,
+        margin=not tunes_itself,
+        tunes_itself=tunes_itself,
+        takes_kernel=not tunes_itself,
+        kernels=[kernel for kernel in entry.kernels if kernel == "rbf" or not tunes_itself],
     )
 
 
-def _outsider(entry: _Entry) -> Model:
-    from epinsvm.study.fitting.contestants import vet  # noqa: PLC0415 (imports scikit-learn)
-
+def _outsider(key: str, entry: _Entry) -> Model:
     taken = {word.casefold() for name in _PINBALL for word in (name, BUILT_IN[name].label)}
     if entry.name.casefold() in taken:
-        raise StudyError(f"models: {entry.name!r} is the name of a built-in model. Choose another.")
-    contestant = vet(Contestant(**entry.model_dump(), margin=False))
+        raise StudyError(f"{key}: {entry.name!r} is the name of a built-in model. Choose another.")
+    contestant = _vetted(key, Contestant(**entry.model_dump(exclude={"kernels"}), margin=False))
     kernels = [KERNELS.get(kernel, kernel) for kernel in contestant.own_kernels]
     return Model(
         **contestant.model_dump(),
         label=f"{entry.name} ({' or '.join(kernels)} kernel)" if kernels else entry.name,
         takes_kernel=contestant.margin and not kernels,
+        kernels=entry.kernels,
     )
+
+
+def _vetted(key: str, contestant: Contestant) -> Contestant:
+    from epinsvm.study.fitting.contestants import vet  # noqa: PLC0415 (imports scikit-learn)
+
+    try:
+        return vet(contestant)
+    except StudyError as error:
+        raise StudyError(f"{key}: {error}") from error

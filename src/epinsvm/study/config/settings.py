@@ -15,10 +15,9 @@ from epinsvm.study.config.fields import (
     refusal,
     whole,
 )
-from epinsvm.study.config.models import BUILT_IN, Model
+from epinsvm.study.config.models import BUILT_IN, Kernels, Model
 from epinsvm.study.data.noise import NO_NOISE, NOISES
 from epinsvm.study.data.source import Source
-from epinsvm.study.labels import KERNELS
 
 _METRICS = [*(name for name in METRICS if name not in Confusion._fields), "confusion"]
 _SCORINGS = [name for name, each in METRICS.items() if each.best == "max" and not each.two_classes]
@@ -30,6 +29,12 @@ def _server(address: str) -> str:
     return address.rstrip("/")
 
 
+def _title(title: str) -> str:
+    if len(title := " ".join(title.split())) > 200 or not title.isprintable():
+        raise refusal(title, "a title of at most 200 printable characters")
+    return title
+
+
 Level = Annotated[float, number("a fraction from 0 to 1, such as 0.05 for 5%", ge=0, le=1)]
 
 
@@ -39,7 +44,7 @@ class _Shared(Section):
     uci_timeout: Positive
     noise_levels: Annotated[list[Level], listing("fractions from 0 to 1", ordered=True)]
     noise_kind: Annotated[list[Annotated[str, choice(NOISES)]], listing(", ".join(NOISES))]
-    kernels: Annotated[list[Annotated[str, choice(KERNELS)]], listing(", ".join(KERNELS))]
+    kernels: Kernels
     protocol: Annotated[str, choice(["strict", "literal"])]
     repeats: Annotated[int, whole(1, 1000)]
     folds: Annotated[int, whole(2, 100)]
@@ -49,6 +54,9 @@ class _Shared(Section):
     search_solver: Annotated[str, choice(["auto", "cvxpy"])]
     metrics: Annotated[list[Annotated[str, choice(_METRICS)]], listing(", ".join(_METRICS))]
     fbeta: Positive
+    title: Annotated[Text, AfterValidator(_title)] | None = None
+    control: Text | None = None  # Once resolved, a model's name.
+    reuse: bool = False
 
 
 class Typed(_Shared):
@@ -57,6 +65,7 @@ class Typed(_Shared):
     grid: Any
     datasets: Annotated[list[Any], listing("files, or names such as wdbc and suite")]
     models: Annotated[list[Any], listing(", ".join(BUILT_IN))]
+    entrants: Annotated[list[Any], listing(None)]
 
 
 class Config(_Shared):
@@ -65,6 +74,11 @@ class Config(_Shared):
     grid: dict[str, list[float]]
     datasets: list[Source]
     models: list[Model]
+    entrants: list[str] = []  # The names of those among the models that the report is about.
+
+    def models_in(self, kernel: str) -> list[Model]:
+        """The models of one kernel's table."""
+        return [model for model in self.models if kernel in model.kernels]
 
     @property
     def labels(self) -> dict[str, str]:

@@ -13,6 +13,7 @@ from epinsvm.study.data.prepare import Split
 from epinsvm.study.errors import StudyError
 from epinsvm.study.fitting.records import Evidence, Outcome
 from epinsvm.study.fitting.second_opinion import second_opinion
+from epinsvm.study.fitting.stopwatch import Stopwatch
 
 AGREEMENT = 1e-5
 _LOCAL_TOL = 1e-6
@@ -21,18 +22,25 @@ _CVXPY_BYTES = 700_000_000  # So that a job stays within 1 GB.
 
 
 def final_fit(estimator: Any, split: Split, margin: bool) -> Outcome:
+    watch = Stopwatch()  # Times one fit as a user would make it, and none of the checks.
     if margin and estimator.loss().is_formula:
-        model, evidence = _descended(estimator, split)
+        model, evidence = _descended(estimator, split, watch)
     elif margin:
-        model, evidence = _certified(estimator, split)
+        model, evidence = _certified(estimator, split, watch)
     else:
-        model, evidence = _fitted(estimator, split), Evidence(solver="own")
+        with watch:
+            model, evidence = _fitted(estimator, split), Evidence(solver="own")
     labels = np.unique(split.y_train)
     places, values = answers(model, split.X_test, labels)
     known = split.codes(labels)
     if len(known) < split.n_classes:
         values = _for_all_classes(values, known, split.n_classes)
-    return Outcome(predicted=known[places].tolist(), values=values.tolist(), evidence=evidence)
+    return Outcome(
+        predicted=known[places].tolist(),
+        values=values.tolist(),
+        evidence=evidence,
+        seconds=watch.seconds,
+    )
 
 
 def _for_all_classes(values: Floats, known: Indices, n_classes: int) -> Floats:
@@ -49,8 +57,9 @@ def _fitted(estimator: Any, split: Split, **params: Any) -> Any:
     return model
 
 
-def _certified(estimator: Any, split: Split) -> tuple[Any, Evidence]:
-    model, difference = _fitted(estimator, split, solver="auto"), None
+def _certified(estimator: Any, split: Split, watch: Stopwatch) -> tuple[Any, Evidence]:
+    with watch:
+        model, difference = _fitted(estimator, split, solver="auto"), None
     by_pairs = estimator._kind() is Loss  # A twin model sets each class against all others.
     rows = _rows_of_a_pair(split) if by_pairs else len(split.y_train)
     linear_entries = rows * split.X_train.shape[1] if estimator.kernel == "linear" else None
@@ -75,9 +84,10 @@ def _certified(estimator: Any, split: Split) -> tuple[Any, Evidence]:
     )
 
 
-def _descended(estimator: Any, split: Split) -> tuple[Any, Evidence]:
+def _descended(estimator: Any, split: Split, watch: Stopwatch) -> tuple[Any, Evidence]:
     """A formula has no dual. Its evidence is stationarity, and that L-BFGS finds no way down."""
-    model = _fitted(estimator, split, solver="auto", tol=max(estimator.tol, _LOCAL_TOL))
+    with watch:
+        model = _fitted(estimator, split, solver="auto", tol=max(estimator.tol, _LOCAL_TOL))
     difference = None
     if estimator.kernel == "linear" or 16 * _rows_of_a_pair(split) ** 2 <= _CVXPY_BYTES:
         opinion = second_opinion(model, split.X_train, split.y_train)

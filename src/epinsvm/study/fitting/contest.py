@@ -1,7 +1,8 @@
 """One match on one split: score every candidate, choose each model's best, and fit it."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from epinsvm.study.errors import StudyError
 from epinsvm.study.fitting.certify import final_fit
 from epinsvm.study.fitting.contestants import Candidate, base_estimator, candidates
 from epinsvm.study.fitting.records import Match, Outcome, Profile, Result, Run
+from epinsvm.study.fitting.stopwatch import Stopwatch
 
 # Rows that lie exactly on the boundary need a near-exact solution. Up to this size the solver
 # pivots to one anyway; beyond it, the cost would be out of all proportion to a few such rows.
@@ -71,10 +73,15 @@ class Contest:
         margins = [each.name for each in match.contestants if each.margin]
         self._by_tau = {model: self._grouped(model, "tau") for model in margins}
         self._by_point = {model: self._grouped(model, "C", "tau") for model in margins}
+        self._by_value = {model: self._searched(model) for model in self.numbers}
 
     def play(self, cell: Cell, split: Split) -> Result:
-        with _naming(", ".join(self.numbers)):
-            scores = self._scores(split)
+        watch = Stopwatch()
+        if self.match.contestants[0].tunes_itself:
+            scores = _Scores(*np.full((4, 1), np.nan))
+        else:
+            with _naming(", ".join(self.numbers)), watch:
+                scores = self._scores(split)
         return Result(
             cell=cell,
             kernel=self.match.kernel,
@@ -91,6 +98,13 @@ class Contest:
                 for model, groups in self._by_point.items()
                 if groups
             ],
+            sensitivities=[
+                _profile(model, "cv", [parameter], groups, scores)
+                for model, parameters in self._by_value.items()
+                for parameter, groups in parameters.items()
+            ],
+            search_seconds=watch.seconds,
+            searched_together=len(self.numbers),
         )
 
     def _scores(self, split: Split) -> _Scores:
@@ -120,7 +134,8 @@ class Contest:
         outcomes: dict[int, Outcome] = {}
         for contestant in self.match.contestants:
             for selection in ("cv", "test"):
-                number = scores.best(selection, self.numbers[contestant.name])
+                numbers = self.numbers[contestant.name]
+                number = 0 if contestant.tunes_itself else scores.best(selection, numbers)
                 with _naming(contestant.name):
                     if number is None:
                         raise StudyError(
@@ -147,6 +162,22 @@ class Contest:
                 groups[tuple(params[key] for key in keys)].append(number)
         return {point: np.array(numbers) for point, numbers in sorted(groups.items())}
 
+    def _searched(self, model: str) -> dict[str, dict[tuple[str], Indices]]:
+        """For each parameter with several values, the candidates at each of them."""
+        contestant = next(each for each in self.match.contestants if each.name == model)
+        found = {}
+        for key, values in (self.match.grid | contestant.grid).items():
+            groups: dict[str, list[int]] = {repr(value): [] for value in values}
+            for number in self.numbers[model]:
+                if key in (params := self.entries[number].params):
+                    groups[repr(params[key])].append(number)
+            points = {
+                (json.dumps(x),): np.array(groups[repr(x)]) for x in values if groups[repr(x)]
+            }
+            if len(points) > 1:
+                found[key] = points
+        return found
+
 
 def _for_search(estimator: Any) -> Any:
     """Formulas and twin models have no path of exact pivots, so only their final fit is tight."""
@@ -159,7 +190,7 @@ def _profile(
     model: str,
     selection: str,
     axes: list[str],
-    groups: dict[tuple[float, ...], Indices],
+    groups: Mapping[Any, Indices],
     scores: _Scores,
 ) -> Profile:
     chosen = [scores.best(selection, numbers) for numbers in groups.values()]

@@ -60,7 +60,7 @@ def vet(contestant: Contestant) -> Contestant:
     except Exception as error:  # A user's module can raise anything.
         cause = " ".join(str(error).split())
         raise StudyError(
-            f"models: {contestant.name!r} ({contestant.formula or contestant.estimator}): {cause}"
+            f"{contestant.name!r} ({contestant.formula or contestant.estimator}): {cause}"
         ) from error
     return vetted
 

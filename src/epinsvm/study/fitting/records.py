@@ -34,6 +34,7 @@ class Contestant(Record):
     params: dict[str, Value]
     grid: dict[str, list[Value]]
     margin: bool  # A `MarginSVC` also searches the study's C and γ, and has a certificate.
+    tunes_itself: bool = False  # Then the study searches nothing, and only fits it.
 
     @property
     def formula(self) -> str | None:
@@ -85,6 +86,7 @@ class Outcome(Record):
     predicted: list[int]
     values: list[float] | list[list[float]]  # Of more than two classes, one for each.
     evidence: Evidence
+    seconds: float  # Of the processor, for the fit alone.
 
 
 class Run(Record):
@@ -102,7 +104,7 @@ class Profile(Record):
 
     model: str
     selection: str
-    points: dict[str, list[float]]
+    points: dict[str, list[float] | list[str]]  # A sensitivity's values are JSON, so of any type.
     accuracy: list[float]  # NaN where every candidate is unbounded.
 
 
@@ -115,6 +117,9 @@ class Result(Record):
     runs: list[Run]
     curves: list[Profile]
     surfaces: list[Profile]
+    sensitivities: list[Profile]
+    search_seconds: float  # Of the processor, for all of its models together.
+    searched_together: int  # The number of those models.
 
 
 class Results(Record):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from epinsvm.study.config.models import Model
 from epinsvm.study.config.settings import Config
 from epinsvm.study.data.prepare import Cell
 from epinsvm.study.data.summary import Summary
@@ -20,22 +21,34 @@ class FitJob(NamedTuple):
 
 def matches(config: Config) -> Iterator[Match]:
     """The pinball models play together, since one path serves them all; any other, alone."""
-    together = sorted((m for m in config.models if m.shares_path), key=lambda model: model.name)
-    alone = [[model] for model in config.models if not model.shares_path]
-    for group in filter(None, [together, *alone]):
-        first, fields = group[0], set(Contestant.model_fields)
-        for kernel in sorted(config.kernels) if first.takes_kernel else [None]:
-            has_gamma = set(first.own_kernels or [kernel]) != {"linear"}
-            axes = {"C", "gamma"} if has_gamma else {"C"}
-            axes = axes - {*first.params, *first.grid} if first.margin else set()
-            yield Match(
-                contestants=[Contestant(**model.model_dump(include=fields)) for model in group],
-                kernel=kernel,
-                grid={key: config.grid[key] for key in sorted(axes)},
-                solver=config.search_solver if first.margin else "own",
-                scoring=config.scoring,
-                beta=config.fbeta if config.scoring == "fbeta" else None,
-            )
+    for kernel in [*sorted(config.kernels), None]:
+        models = [model for model in config.models if kernel in kernels_played(model, config)]
+        together = sorted((m for m in models if m.shares_path), key=lambda model: model.name)
+        alone = [[model] for model in models if not model.shares_path]
+        for group in filter(None, [together, *alone]):
+            yield match_of(group, kernel, config)
+
+
+def kernels_played(model: Model, config: Config) -> list[str | None]:
+    return [k for k in config.kernels if k in model.kernels] if model.takes_kernel else [None]
+
+
+def match_of(group: list[Model], kernel: str | None, config: Config) -> Match:
+    first, fields = group[0], set(Contestant.model_fields)
+    has_gamma = set(first.own_kernels or [kernel]) != {"linear"}
+    axes = [key for key in ("C", "gamma") if first.margin and (has_gamma or key == "C")]
+    return Match(
+        contestants=[Contestant(**model.model_dump(include=fields)) for model in group],
+        kernel=kernel,
+        grid={
+            key: config.grid[key]
+            for key in axes
+            if any(key not in {*model.params, *model.grid} for model in group)
+        },
+        solver=config.search_solver if first.margin else "own",
+        scoring=config.scoring,
+        beta=config.fbeta if config.scoring == "fbeta" else None,
+    )
 
 
 def match_code(*played: Match) -> Code:

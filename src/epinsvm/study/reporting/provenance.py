@@ -15,10 +15,20 @@ LIBRARIES = [
 ]
 
 
+class Reused(Record):
+    """What a study took from the published contest, and did not fit."""
+
+    runs: dict[str, int]  # By model, its number of rows in runs.csv.
+    fitted: int  # The other rows.
+    versions: dict[str, str]  # Those that made the published contest.
+    same_code: bool  # Whether this package's code for fitting is still as it was then.
+
+
 class Provenance(Record):
     config: dict[str, object]
     versions: dict[str, str]
     data: dict[str, str]
+    reused: Reused | None = None
 
 
 def run(checked: Path, provenance: Path, config: Config) -> None:
