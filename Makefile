@@ -6,7 +6,7 @@ CONDA_FILE = workflow/envs/study.yaml
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 	--constraint requirements.lock
 
-.PHONY: reproduce test lint floors benchmark publish lock
+.PHONY: reproduce test lint floors benchmark publish contest lock
 
 reproduce: $(VENV)/.study
 	@$(BIN)/epinsvm run
@@ -34,6 +34,11 @@ floors: $(BIN)/uv
 
 publish: reproduce
 	$(BIN)/python docs/publish.py
+
+# Fits the whole contest in build/contest, which takes an hour, and packs its runs for reuse.
+contest: $(VENV)/.study
+	$(BIN)/epinsvm run --preset contest --directory build/contest --config reuse=false
+	$(BIN)/python -m epinsvm.study.jobs.pack build/contest
 
 # `make lock UPGRADE=--upgrade` also moves the pins that still hold to the newest versions.
 lock: $(BIN)/uv

@@ -12,8 +12,10 @@ from epinsvm.study.data.prepare import Cell
 from epinsvm.study.data.source import Source
 from epinsvm.study.fitting import fit
 from epinsvm.study.fitting.contest import Contest
+from epinsvm.study.jobs import store
 from epinsvm.study.jobs.fits import matches
-from epinsvm.study.jobs.plan import DATA, Plan
+from epinsvm.study.jobs.plan import DATA, JOBS, Plan
+from epinsvm.study.reporting import provenance
 
 
 def cell(**changes):
@@ -41,10 +43,14 @@ def study_runs(config):
     """runs.csv. It and its companions are written to the working folder."""
     plan = planned(config)
     for key, job in plan.jobs.items():
-        fit.run(DATA / plan.reading_of(key) / "data.npz", Path(key), job.fits)
+        arrays = [DATA / reading / "data.npz" for reading in plan.readings_of(key)]
+        JOBS.mkdir(exist_ok=True)
+        fit.run(arrays, JOBS / f"{key}.json", list(job.data), job.fits)
     names = ["runs.csv", "curves.csv", "surfaces.csv", "decisions.npz", "times.csv"]
     outputs = map(Path, [*names, "sensitivity.csv"])
-    collect.run(list(map(Path, plan.jobs)), *outputs, plan.config)
+    collect.run([JOBS / f"{key}.json" for key in plan.jobs], plan.checked, *outputs, plan.config)
+    provenance.run(plan.checked, Path("results/provenance.json"), plan.config)
+    store.mark_in_use(plan.entries)
     return read_table(Path("runs.csv"))
 
 

@@ -186,6 +186,18 @@ def test_a_large_set_spreads_over_more_and_larger_jobs():
     Path("large.csv").write_text("x,y\n" + "".join(f"{n % 7},{n % 2}\n" for n in range(5000)))
     large = {"name": "large", "path": "large.csv", "target": "y"}
     small, *others = planned({"datasets": ["sonar", large], "noise_levels": [0]}).jobs.values()
-    assert [len(job.fits) for job in (small, *others)] == [20] + [1] * 20
+    assert [fit.cell.dataset for fit in small.fits].count("sonar") == 20
+    assert len(others) >= 10
+    assert all(sum(fit.match.kernel == "rbf" for fit in job.fits) <= 1 for job in others)
+    (alone,) = planned({"datasets": ["sonar"], "noise_levels": [0]}).jobs.values()
     for need in (resources.megabytes, resources.minutes):
-        assert need(small) < need(others[1])
+        assert need(alone) < max(map(need, others))
+
+
+def test_small_sets_share_a_few_jobs_that_end_with_short_ones():
+    config = {"datasets": ["iris", "wine", "zoo", "glass"], "models": [TREE], "repeats": 70}
+    jobs = planned(config).jobs.values()
+    keys, sizes = [fit.key for job in jobs for fit in job.fits], [len(job.fits) for job in jobs]
+    assert len(keys) == len(set(keys)) == 4 * 3 * 70
+    assert sizes == sorted(sizes, reverse=True) and 8 <= len(sizes) <= 16
+    assert any(len(job.data) > 1 for job in jobs)

@@ -8,12 +8,12 @@ from snakemake.settings.types import DeploymentMethod
 
 from epinsvm.study.config.load import resolve
 from epinsvm.study.errors import StudyError
-from epinsvm.study.jobs import ending, products, resources as needs
+from epinsvm.study.jobs import ending, products, resources as needs, reuse
 from epinsvm.study.jobs.console import console
 from epinsvm.study.jobs.digests import code_of
 from epinsvm.study.jobs.environment import CONDA_FILE, choose_python
-from epinsvm.study.jobs.plan import CHECKS, DATA, JOBS, REPORTS, Plan, cost
-from epinsvm.study.jobs.store import LOGS, fit_path
+from epinsvm.study.jobs.plan import CHECKS, DATA, JOBS, REPORTS, Plan
+from epinsvm.study.jobs.store import LOGS
 
 STARTED = time.time()
 try:
@@ -70,6 +70,10 @@ def planned():
     for key in plan.downloads:
         checkpoints.download.get(key=key)
     checkpoints.check.get(key=plan.check)
+    try:
+        plan.jobs
+    except StudyError as error:
+        sys.exit(f"epinsvm: {error}")
     return plan
 
 
@@ -83,18 +87,13 @@ def checked_data(wildcards):
 
 def fit_data(wildcards):
     """The job's name covers the data's content, so their time does not matter."""
-    return ancient(expand(rules.get.output.arrays, key=plan.reading_of(wildcards.key))[0])
+    return ancient(expand(rules.get.output.arrays, key=plan.readings_of(wildcards.key)))
 
 
 def fit_results(wildcards):
     jobs = planned().jobs
-    console.expect(
-        {
-            fit_path(fit.key): needs.seconds(fit, job.data.rows)
-            for job in jobs.values()
-            for fit in job.fits
-        }
-    )
+    costs = {key: cost for job in jobs.values() for key, cost in needs.costs(job).items()}
+    console.expect(costs, reuse.notice(settings, plan.reused) if settings.reuse else "")
     return expand(rules.fit.output.results, key=jobs)
 
 

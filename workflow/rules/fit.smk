@@ -7,7 +7,7 @@ rule fit:
     log:
         LOGS / "fit-{key}.log",
     # The longest go first, so that no core waits for one at the end.
-    priority: lambda wildcards: round(cost(plan.jobs[wildcards.key]))
+    priority: lambda wildcards: round(sum(needs.costs(plan.jobs[wildcards.key]).values()))
     conda:
         ENVIRONMENT
     threads: lambda wildcards: needs.threads(plan.jobs[wildcards.key])
@@ -18,6 +18,7 @@ rule fit:
     params:
         call=call(
             "epinsvm.study.fitting.fit",
+            datasets=lambda key: list(plan.jobs[key].data),
             fits=lambda key: plan.jobs[key].fits,
             watch=lambda key: plan.fit_code.files,
         ),
@@ -30,6 +31,7 @@ rule fit:
 rule collect:
     input:
         results=fit_results,
+        checked=checked_data,
     output:
         runs=f"{REPORT}/results/runs.csv",
         curves=f"{REPORT}/results/curves.csv",
@@ -43,7 +45,9 @@ rule collect:
     conda:
         ENVIRONMENT
     params:
-        call=call("epinsvm.study.analysis.collect", config=settings),
+        call=call(
+            "epinsvm.study.analysis.collect", config=settings, watch=lambda key: plan.archive_files
+        ),
     message:
         "Collecting the runs"
     shell:

@@ -12,7 +12,9 @@ from epinsvm.metrics import METRICS, Confusion
 from epinsvm.study.analysis.results import Decisions, write_decisions
 from epinsvm.study.config.settings import Config
 from epinsvm.study.data.prepare import Cell
+from epinsvm.study.data.summary import Summaries
 from epinsvm.study.fitting.records import Profile, Result, Results, Run
+from epinsvm.study.jobs.reuse import reused_results
 
 _MAIN_PARAMS = ("C", "tau", "gamma")
 
@@ -27,6 +29,7 @@ class _Place(NamedTuple):
 
 def run(
     results: list[Path],
+    checked: Path,
     runs: Path,
     curves: Path,
     surfaces: Path,
@@ -35,15 +38,11 @@ def run(
     sensitivity: Path,
     config: Config,
 ) -> None:
-    places = _places([each for path in results for each in Results.read(path).results], config)
-    played = [(at, run) for at in places for run in at.result.runs if run.model == at.model]
-    decided = [
-        Decisions(*map(np.array, (at.result.labels, run.outcome.predicted, run.outcome.values)))
-        for at, run in played
-    ]
-    rows = [_row(at, run, each, config) for (at, run), each in zip(played, decided, strict=True)]
-    counts = dict.fromkeys([*Confusion._fields, "support_vectors"], "Int64")
-    pd.DataFrame(rows).astype(counts).to_csv(runs, index=False)
+    fitted = [each for path in results for each in Results.read(path).results]
+    places = _places(fitted + reused_results(config, Summaries.read(checked).datasets), config)
+    played = _played(places)
+    decided = [_decisions(at.result, run) for at, run in played]
+    _table(played, decided, config).to_csv(runs, index=False)
     write_decisions(decisions, decided)
     _over_repeats(places, "curves", ["tau"]).to_csv(curves, index=False)
     surface = _over_repeats(places, "surfaces", ["C", "tau"]).drop(columns="selection")
@@ -51,6 +50,30 @@ def run(
     along = _over_repeats(places, "sensitivities", ["parameter", "value"])
     along.drop(columns="selection").to_csv(sensitivity, index=False)
     pd.DataFrame([_times(at, run) for at, run in played]).to_csv(times, index=False)
+
+
+def runs_table(results: list[Result], config: Config) -> pd.DataFrame:
+    """What runs.csv would hold."""
+    played = _played(_places(results, config))
+    return _table(played, [_decisions(at.result, run) for at, run in played], config)
+
+
+def _played(places: list[_Place]) -> list[tuple[_Place, Run]]:
+    return [(at, run) for at in places for run in at.result.runs if run.model == at.model]
+
+
+def _decisions(result: Result, run: Run) -> Decisions:
+    rows, classes = len(result.labels), result.n_classes
+    values = run.outcome.values or np.full(rows if classes == 2 else (rows, classes), np.nan)
+    return Decisions(np.array(result.labels), np.array(run.outcome.predicted), np.asarray(values))
+
+
+def _table(
+    played: list[tuple[_Place, Run]], decided: list[Decisions], config: Config
+) -> pd.DataFrame:
+    rows = [_row(at, run, each, config) for (at, run), each in zip(played, decided, strict=True)]
+    counts = dict.fromkeys([*Confusion._fields, "support_vectors"], "Int64")
+    return pd.DataFrame(rows).astype(counts)
 
 
 def _places(results: list[Result], config: Config) -> list[_Place]:
@@ -87,7 +110,7 @@ def _times(at: _Place, run: Run) -> dict[str, Any]:
         "search_seconds": round(at.result.search_seconds, 4),
         "searched_together": at.result.searched_together,
         "fit_seconds": round(run.outcome.seconds, 4),
-        "reused": False,
+        "reused": not run.outcome.values,
     }
 
 

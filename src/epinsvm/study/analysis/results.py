@@ -51,7 +51,7 @@ def write_decisions(path: Path, runs: list[Decisions]) -> None:
     def labels(codes: Indices, run: Decisions) -> Indices:
         return 2 * codes - 1 if run.n_classes == 2 else codes
 
-    np.savez(
+    np.savez_compressed(
         path,
         labels=np.concatenate([labels(run.truth, run) for run in runs]).astype(np.int8),
         predicted=np.concatenate([labels(run.predicted, run) for run in runs]).astype(np.int8),

@@ -158,7 +158,7 @@ def resolve_model(key: str, entry: Any, grid: Mapping[str, list[float]], scoring
         return _outsider(key, checked(key, _Entry, entry))
     given = checked(key, _FormulaEntry, entry)
     formula = {"estimator": _FORMULA_SVC, "params": given.params | {"formula": given.formula}}
-    return _outsider(key, _Entry(**given.model_dump(exclude={"formula"}) | formula))
+    return _outsider(key, _Entry.model_validate(given.model_dump(exclude={"formula"}) | formula))
 
 
 def _regridded(key: str, entry: _BuiltInEntry) -> _BuiltInEntry:

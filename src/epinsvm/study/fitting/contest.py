@@ -85,6 +85,7 @@ class Contest:
         return Result(
             cell=cell,
             kernel=self.match.kernel,
+            n_classes=split.n_classes,
             labels=split.codes(split.y_test).tolist(),
             runs=list(self._runs(scores, split)),
             curves=[

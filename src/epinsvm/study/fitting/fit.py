@@ -10,8 +10,15 @@ from epinsvm.study.fitting.records import Fit, Result, Results
 from epinsvm.study.jobs.store import fit_path, written
 
 
-def run(arrays: Path, results: Path, fits: list[Fit]) -> None:
-    dataset, contests = Dataset.load(arrays), dict[tuple[str, int], Any]()
+def run(arrays: list[Path], results: Path, datasets: list[str], fits: list[Fit]) -> None:
+    """`datasets` are the names of the `arrays`."""
+    for name, path in zip(datasets, arrays, strict=True):
+        _fit_on(Dataset.load(path), [fit for fit in fits if fit.cell.dataset == name])
+    Results(results=[Result.read(fit_path(fit.key)) for fit in fits]).write(results)
+
+
+def _fit_on(dataset: Dataset, fits: list[Fit]) -> None:
+    contests: dict[tuple[str, int], Any] = {}
     for fit in fits:
         if fit_path(fit.key).exists():
             continue
@@ -28,4 +35,3 @@ def run(arrays: Path, results: Path, fits: list[Fit]) -> None:
             raise StudyError(f"{fit.cell}, {error}") from error
         with written(fit_path(fit.key)) as draft:
             result.write(draft)
-    Results(results=[Result.read(fit_path(fit.key)) for fit in fits]).write(results)

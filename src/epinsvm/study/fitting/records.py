@@ -1,7 +1,7 @@
 """What is fitted, and what comes of it."""
 
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator
 
@@ -84,7 +84,7 @@ class Outcome(Record):
     """A model's verdicts on the test rows. Classes are numbered from 0."""
 
     predicted: list[int]
-    values: list[float] | list[list[float]]  # Of more than two classes, one for each.
+    values: list[float] | list[list[float]]  # Of more classes, one each. Empty if reused.
     evidence: Evidence
     seconds: float  # Of the processor, for the fit alone.
 
@@ -111,8 +111,11 @@ class Profile(Record):
 class Result(Record):
     """What one `Fit` found."""
 
+    BY_MODEL: ClassVar = ("runs", "curves", "surfaces", "sensitivities")
+
     cell: Cell
     kernel: str | None
+    n_classes: int
     labels: list[int]  # Of the test rows.
     runs: list[Run]
     curves: list[Profile]
@@ -120,6 +123,16 @@ class Result(Record):
     sensitivities: list[Profile]
     search_seconds: float  # Of the processor, for all of its models together.
     searched_together: int  # The number of those models.
+
+    def renamed(self, model: str) -> Self:
+        """For the result of a single model."""
+        if self.runs[0].model == model:
+            return self
+        parts = {
+            name: [each.model_copy(update={"model": model}) for each in getattr(self, name)]
+            for name in self.BY_MODEL
+        }
+        return self.model_copy(update=parts)
 
 
 class Results(Record):

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from epinsvm.study.jobs.store import stored_fits
+
 LOG = Path("logs/run.log")
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
 
@@ -22,7 +24,8 @@ class Console:
         self._screen: IO[str] | None = None
         self._buffer: IO[bytes] | None = None
         self._log: Path | None = None
-        self._pending: dict[Path, float] | None = None
+        self._pending: dict[str, float] | None = None
+        self._notice = ""
         self._done = threading.Event()
         self._bar = threading.Thread(target=self._show_progress, daemon=True)
 
@@ -64,10 +67,13 @@ class Console:
             _redirect(log.fileno(), log.fileno())
         self._bar.start()
 
-    def expect(self, costs: Mapping[Path, float]) -> None:
-        """Progress is the share of these files' costs that has been paid."""
+    def expect(self, costs: Mapping[str, float], notice: str) -> None:
+        """Progress is the share of these fits' costs that has been paid. `notice` comes first."""
         if self._pending is None:
-            self._pending = {path: cost for path, cost in costs.items() if not path.exists()}
+            if notice:
+                print(notice, file=sys.stderr)
+            self._notice = notice
+            self._pending = {key: costs[key] for key in costs.keys() - stored_fits()}
 
     def _show_progress(self) -> None:
         from tqdm import tqdm  # noqa: PLC0415 (`epinsvm --help` does without)
@@ -81,10 +87,13 @@ class Console:
             while not stopping:
                 stopping = self._done.wait(0.5)
                 if self._pending is not None and bar.total is None:
+                    if self._notice:
+                        bar.write(self._notice, self._screen)
+                        self._screen.flush()
                     bar.desc, bar.bar_format = "Fitting", _BAR
                     bar.total = sum(self._pending.values())
-                made = [path for path in self._pending or {} if path.exists()]
                 if self._pending:
+                    made = self._pending.keys() & stored_fits()
                     bar.n = min(bar.n + sum(map(self._pending.pop, made)), bar.total)
                 if self._pending == {}:
                     bar.desc, bar.bar_format = "Writing the results", "{desc} {elapsed}"

@@ -1,6 +1,8 @@
-"""The fits that a config asks for, each with its name, in jobs of a useful size."""
+"""The fits that a config asks for, each with its name."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -11,18 +13,27 @@ from epinsvm.study.data.summary import Summary
 from epinsvm.study.fitting.records import Contestant, Fit, Match
 from epinsvm.study.jobs.digests import Code, code_of, digest_of
 
-_SMALL_ROWS = 1000  # Up to here a repeat costs less than starting a job, so jobs take ten.
+_Absent = frozenset[tuple[str | None, str]]  # Kernels, each with a model that does not play it.
+
+
+class Place(NamedTuple):
+    """Where one model is tuned and tested."""
+
+    cell: Cell
+    kernel: str | None
+    model: str
 
 
 class FitJob(NamedTuple):
-    data: Summary
+    data: dict[str, Summary]  # By name.
     fits: list[Fit]
 
 
-def matches(config: Config) -> Iterator[Match]:
+def matches(config: Config, without: _Absent = frozenset()) -> Iterator[Match]:
     """The pinball models play together, since one path serves them all; any other, alone."""
     for kernel in [*sorted(config.kernels), None]:
         models = [model for model in config.models if kernel in kernels_played(model, config)]
+        models = [model for model in models if (kernel, model.name) not in without]
         together = sorted((m for m in models if m.shares_path), key=lambda model: model.name)
         alone = [[model] for model in models if not model.shares_path]
         for group in filter(None, [together, *alone]):
@@ -58,21 +69,30 @@ def match_code(*played: Match) -> Code:
     return code_of("epinsvm.study.fitting.fit", *sorted(modules))
 
 
-def fit_jobs(config: Config, data: Summary, environment: str) -> Iterator[FitJob]:
-    """A small data set gets a job for ten repeats; a large one, for each repeat and match."""
-    named = [(match, digest_of(match, match_code(match).digest)) for match in matches(config)]
-    size, groups = (10, [named]) if data.rows <= _SMALL_ROWS else (1, [[each] for each in named])
+def cells(config: Config, data: Summary) -> list[Cell]:
     shared = config.model_dump(include={"protocol", "test_size", "folds", "seed"})
     if data.test_counts:
         shared["test_size"] = 0  # The split is given.
-    starts = range(0, config.repeats, size)
-    for (kind, noise), first, group in product(config.noises, starts, groups):
-        cells = [
-            Cell(dataset=data.name, noise=noise, noise_kind=kind, repeat=repeat, **shared)
-            for repeat in range(first, min(first + size, config.repeats))
-        ]
-        fits = [
-            Fit(key=digest_of(data.content, cell, name, environment), cell=cell, match=match)
-            for cell, (match, name) in product(cells, group)
-        ]
-        yield FitJob(data, fits)
+    return [
+        Cell(dataset=data.name, noise=noise, noise_kind=kind, repeat=repeat, **shared)
+        for (kind, noise), repeat in product(config.noises, range(config.repeats))
+    ]
+
+
+def named_fits(
+    config: Config, datasets: Iterable[Summary], environment: str, reused: Iterable[Place]
+) -> Iterator[Fit]:
+    """All that is not `reused`, one data set after another."""
+    absent = defaultdict(set)
+    for cell, kernel, model in reused:
+        absent[cell].add((kernel, model))
+
+    @cache
+    def named(without: _Absent) -> list[tuple[Match, str]]:
+        return [(m, digest_of(m, match_code(m).digest)) for m in matches(config, without)]
+
+    for data in datasets:
+        for cell in cells(config, data):
+            for match, name in named(frozenset(absent[cell])):
+                key = digest_of(data.content, cell, name, environment)
+                yield Fit(key=key, cell=cell, match=match)

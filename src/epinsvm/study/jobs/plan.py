@@ -1,7 +1,6 @@
 """The names, in the store, of everything that a config asks for."""
 
 import re
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -10,16 +9,16 @@ from epinsvm.study.bundle import ROOT
 from epinsvm.study.config.settings import Config
 from epinsvm.study.data.catalogue import CATALOGUE
 from epinsvm.study.data.source import Source
-from epinsvm.study.data.summary import Summaries
+from epinsvm.study.data.summary import Summaries, Summary
+from epinsvm.study.jobs import archive
 from epinsvm.study.jobs.digests import Code, code_of, digest_of, version
-from epinsvm.study.jobs.fits import FitJob, fit_jobs, match_code, matches
-from epinsvm.study.jobs.resources import seconds
+from epinsvm.study.jobs.fits import FitJob, match_code, matches, named_fits
+from epinsvm.study.jobs.reuse import Wanted, reusable
+from epinsvm.study.jobs.sizes import in_jobs
 from epinsvm.study.jobs.store import STORE, file_digest, fit_path
 from epinsvm.study.reporting.provenance import LIBRARIES
 
 DATA, CHECKS, JOBS, REPORTS = (STORE / name for name in ("data", "checks", "jobs", "reports"))
-_JOB_SECONDS = 120  # By the generous guess of `seconds`: under half a minute in fact.
-_JOB_FITS = 100
 
 
 class Plan:
@@ -61,16 +60,29 @@ class Plan:
         return CHECKS / f"{self.check}.json"
 
     @cached_property
+    def datasets(self) -> list[Summary]:
+        return Summaries.read(self.checked).datasets
+
+    @cached_property
+    def reused(self) -> list[Wanted]:
+        return reusable(self.config, self.datasets)
+
+    @cached_property
+    def archive_files(self) -> dict[str, str]:
+        return {str(archive.CONTEST): file_digest(archive.CONTEST)} if self.reused else {}
+
+    @cached_property
     def jobs(self) -> dict[str, FitJob]:
+        places = [each.place for each in self.reused]
+        fits = list(named_fits(self.config, self.datasets, self.environment, places))
         return {
-            _named(data.name, [fit.key for fit in job.fits]): job
-            for data in Summaries.read(self.checked).datasets
-            for job in _joined(fit_jobs(self.config, data, self.environment))
+            _named(job.fits[0].cell.dataset, [fit.key for fit in job.fits]): job
+            for job in in_jobs(fits, {data.name: data for data in self.datasets})
         }
 
-    def reading_of(self, job: str) -> str:
-        name = self.jobs[job].data.name
-        return next(key for key, source in self.readings.items() if source.name == name)
+    def readings_of(self, job: str) -> list[str]:
+        keys = {source.name: key for key, source in self.readings.items()}
+        return [keys[name] for name in self.jobs[job].data]
 
     @cached_property
     def fit_code(self) -> Code:
@@ -87,7 +99,8 @@ class Plan:
         ]
         rules = [file_digest(path) for path in sorted(ROOT.glob("workflow/rules/*.smk"))]
         code = code_of(*modules).digest, rules, __version__, [version(each) for each in LIBRARIES]
-        return digest_of(self.config, self.check, list(self.jobs), code)
+        borrowed = [*self.archive_files.values()]
+        return digest_of(self.config, self.check, list(self.jobs), borrowed, code)
 
     @property
     def entries(self) -> list[Path]:
@@ -99,22 +112,6 @@ class Plan:
             *(fit_path(fit.key) for job in self.jobs.values() for fit in job.fits),
             REPORTS / self.report,
         ]
-
-
-def cost(job: FitJob) -> float:
-    return sum(seconds(fit, job.data.rows) for fit in job.fits)
-
-
-def _joined(jobs: Iterable[FitJob]) -> list[FitJob]:
-    """One data set's jobs, with the short ones run together, since each costs a start-up."""
-    joined: list[FitJob] = []
-    for job in jobs:
-        both = job._replace(fits=joined[-1].fits + job.fits) if joined else None
-        if both and len(both.fits) <= _JOB_FITS and cost(both) <= _JOB_SECONDS:
-            joined[-1] = both
-        else:
-            joined.append(job)
-    return joined
 
 
 def _named(name: str, *parts: object) -> str:

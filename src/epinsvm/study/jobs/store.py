@@ -16,6 +16,7 @@ from epinsvm.study.errors import StudyError
 
 STORE = Path("results/store")
 LOGS = STORE / "logs"
+_FITS = STORE / "fits"
 _DRAFTS = STORE / "drafts"
 _IN_USE = STORE / "in-use.txt"
 
@@ -23,7 +24,12 @@ watched: dict[str, str] = {}  # The files that this job's names stand for, with 
 
 
 def fit_path(key: str) -> Path:
-    return STORE / "fits" / f"{key}.json"
+    return _FITS / f"{key}.json"
+
+
+def stored_fits() -> set[str]:
+    """Their keys. One listing is far cheaper than looking for thousands of files."""
+    return {name.removesuffix(".json") for name in os.listdir(_FITS)} if _FITS.exists() else set()  # noqa: PTH208
 
 
 def file_digest(path: Path) -> str:
@@ -53,6 +59,11 @@ def mark_in_use(entries: Iterable[Path]) -> None:
         draft.write_text("\n".join(map(str, entries)), encoding="utf-8")
 
 
+def in_use(folder: Path = Path()) -> list[Path]:
+    """The entries that the last finished run in that folder used, relative to it."""
+    return list(map(Path, (folder / _IN_USE).read_text(encoding="utf-8").splitlines()))
+
+
 def clean() -> tuple[int, int]:
     """Remove what the last finished run did not use. Returns the entries and bytes removed.
 
@@ -60,11 +71,10 @@ def clean() -> tuple[int, int]:
     """
     if not _IN_USE.exists():
         raise StudyError("no run has finished in this folder, so nothing is known to be unused.")
-    in_use = set(map(Path, _IN_USE.read_text(encoding="utf-8").splitlines()))
-    finished, sizes = _IN_USE.stat().st_mtime, []
+    used, finished, sizes = set(in_use()), _IN_USE.stat().st_mtime, []
     for entry in STORE.glob("*/*"):
         files = [entry, *entry.rglob("*")]
-        if entry not in in_use and all(file.lstat().st_mtime <= finished for file in files):
+        if entry not in used and all(file.lstat().st_mtime <= finished for file in files):
             sizes.append(sum(file.lstat().st_size for file in files if file.is_file()))
             (shutil.rmtree if entry.is_dir() else os.remove)(entry)
     return len(sizes), sum(sizes)
