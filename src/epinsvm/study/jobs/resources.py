@@ -3,7 +3,7 @@
 import math
 
 from epinsvm.study.data.summary import Summary
-from epinsvm.study.fitting.records import Fit
+from epinsvm.study.fitting.records import Contestant, Fit, Match
 from epinsvm.study.jobs.fits import FitJob
 
 
@@ -27,20 +27,21 @@ def minutes(job: FitJob) -> int:
 
 def costs(job: FitJob) -> dict[str, float]:
     """The seconds of each fit, by its key."""
-    return {fit.key: seconds(fit, job.data[fit.cell.dataset].rows) for fit in job.fits}
+    return {fit.key: seconds(fit, job.data[fit.cell.dataset]) for fit in job.fits}
 
 
-def seconds(fit: Fit, rows: int) -> float:
-    match, total = fit.match, 0.0
-    for contestant in match.contestants:
-        points = math.prod(map(len, (match.grid | contestant.grid).values()))
-        if contestant.tunes_itself:
-            total += 2
-        elif match.solver != "auto":
-            total += 0.3 * points
-        else:
-            total += points * (
-                1e-4 if contestant.estimator.endswith((".PinSVC", ".EpinSVC")) else 1e-2
-            )
-    growth = max(rows / 400, 1) ** (1.5 if match.kernel == "linear" else 2.5)
-    return float(total * (fit.cell.folds + 1) * growth)
+def seconds(fit: Fit, data: Summary) -> float:
+    match = fit.match
+    one_fold = sum(_on_400_rows(contestant, match) for contestant in match.contestants)
+    growth = max(data.rows / 400, 1) ** (1.5 if match.kernel == "linear" else 2.5)
+    # Many classes make many small problems, whose number counts for more than their rows.
+    return float(one_fold * (fit.cell.folds + 1) * max(growth, 2 * len(data.classes) - 3))
+
+
+def _on_400_rows(contestant: Contestant, match: Match) -> float:
+    points = math.prod(map(len, (match.grid | contestant.grid).values()))
+    if contestant.tunes_itself:
+        return 0.5
+    if match.solver != "auto":
+        return 0.3 * points
+    return points * (1e-4 if contestant.estimator.endswith((".PinSVC", ".EpinSVC")) else 4e-3)

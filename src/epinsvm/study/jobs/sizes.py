@@ -9,7 +9,7 @@ from epinsvm.study.jobs.resources import seconds
 
 _SHARE = 1 / 6
 # By the generous guess of `seconds`: about ten seconds and two minutes in fact.
-_SHORTEST, _LONGEST = 120, 2000
+_SHORTEST, _LONGEST = 120, 1500
 _FEWEST_FITS = 40
 
 
@@ -18,7 +18,7 @@ def in_jobs(fits: list[Fit], datasets: Mapping[str, Summary]) -> Iterator[FitJob
 
     That holds for the number of fits too, since the time of a user's model is a wild guess.
     """
-    costs = [seconds(fit, datasets[fit.cell.dataset].rows) for fit in fits]
+    costs = [seconds(fit, datasets[fit.cell.dataset]) for fit in fits]
     start, left = 0, sum(costs)
     while start < len(fits):
         budget = min(max(_SHARE * left, _SHORTEST), _LONGEST)
