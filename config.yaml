@@ -23,7 +23,7 @@ kernels: [linear, rbf]
 # With another grid: {name: ramp, grid: {s: [1, 3]}}
 # Your own loss:     {name: Cauchy, formula: mine.cauchy, grid: {width: [0.5, 1]}}
 # Any classifier:    {name: Tree, estimator: sklearn.tree.DecisionTreeClassifier, grid: {max_depth: [2, 4, 8]}}
-# For one kernel only: {name: twin, kernels: [rbf]}
+# For one kernel:    {name: twin, kernels: [rbf]}
 models: [svm, pin, epin, epin-expm1]
 entrants: []  # more models, written as above; the report then sets each against every rival
 control: null  # the model that the others are tested against; null is pin, or else the first

@@ -30,7 +30,8 @@ def test_python_examples_run(page, capsys):
 def test_config_examples_are_valid(block, folder):
     (folder / "trial.csv").touch()
     ((key, entries),) = yaml.safe_load(block).items()
-    assert getattr(resolve({key: entries}), key)[-1].name == entries[-1]["name"]
+    last = getattr(resolve({key: entries}), key)[-1]
+    assert getattr(last, "name", last) == entries[-1]["name"]
 
 
 @pytest.mark.parametrize("preset", sorted(ROOT.glob("workflow/presets/*")), ids=lambda p: p.stem)

@@ -21,7 +21,7 @@ def study(tmp_path_factory):
     folder, page = tmp_path_factory.mktemp("contest"), "docs/adding-a-loss.md"
     for file, block in [("mine.py", 0), ("my_loss.py", -1)]:
         (folder / file).write_text(code_blocks(page, "python")[block], encoding="utf-8")
-    new_losses = [yaml.safe_load(block)["models"][-1] for block in code_blocks(page, "yaml")]
+    new_losses = [yaml.safe_load(block)["entrants"][-1] for block in code_blocks(page, "yaml")]
     rival = {
         "name": "k_NN",
         "estimator": "sklearn.neighbors.KNeighborsClassifier",
