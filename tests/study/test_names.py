@@ -195,9 +195,9 @@ def test_a_large_set_spreads_over_more_and_larger_jobs():
 
 
 def test_small_sets_share_a_few_jobs_that_end_with_short_ones():
-    config = {"datasets": ["iris", "wine", "zoo", "glass"], "models": [TREE], "repeats": 70}
-    jobs = planned(config).jobs.values()
+    config = {"datasets": ["iris", "wine", "zoo", "glass"], "repeats": 210}
+    jobs = planned(TINY | config).jobs.values()
     keys, sizes = [fit.key for job in jobs for fit in job.fits], [len(job.fits) for job in jobs]
-    assert len(keys) == len(set(keys)) == 4 * 3 * 70
+    assert len(keys) == len(set(keys)) == 4 * 210
     assert sizes == sorted(sizes, reverse=True) and 8 <= len(sizes) <= 16
     assert any(len(job.data) > 1 for job in jobs)
