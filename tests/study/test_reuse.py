@@ -90,9 +90,11 @@ def test_only_the_entrant_is_fitted_and_the_outputs_say_so(published, monkeypatc
     record = provenance.Provenance.read(Path("results/provenance.json")).reused
     assert (record.runs, record.fitted, record.same_code) == (dict.fromkeys(ALL, 4), 4, True)
     assert record.versions["numpy"] != "0.1"
-    monkeypatch.setattr(provenance, "own_code", lambda: "edited")
+    monkeypatch.setattr(reuse, "own_code", lambda: "edited")
     study_runs(SMALL)
     assert not provenance.Provenance.read(Path("results/provenance.json")).reused.same_code
+    plan = planned(SMALL)
+    assert "code has changed" in reuse.notice(plan.config, plan.reused)
 
 
 def test_compare_checks_a_refitted_contest(published):
@@ -204,7 +206,7 @@ def test_a_sample_of_the_published_contest_comes_out_again(folder):
 
     Every model is refitted on a set of two classes. EPINSVM_LONG=seed adds three random sets.
     """
-    contest, names = _contest(), {"fertility"}
+    contest, names = _contest(), {"hepatitis"}
     config = planned(contest | {"datasets": list(names)}).config
     sets = archive.read_index().provenance["config"]["datasets"]
     if seed := os.environ.get("EPINSVM_LONG"):

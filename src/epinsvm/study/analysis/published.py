@@ -34,7 +34,6 @@ def compare(results: Path, published: Path | None = None) -> tuple[bool, str]:
                 f"there is no {results / name}. Run the study first, or name its results folder."
             )
     facts, mine = _facts(_provenance(results)), read_runs(results)
-    title, theirs, their_facts = _reference(facts, published)
     reused = _reused(results, mine)
     if reused.all():
         return False, (
@@ -42,6 +41,7 @@ def compare(results: Path, published: Path | None = None) -> tuple[bool, str]:
             "Fit them with --config reuse=false."
         )
     mine = mine[~reused]
+    title, theirs, their_facts = _reference(facts, published)
     both = mine.merge(theirs, on=RUN_KEY, suffixes=("", "_published"))
     if both.empty:
         return False, f"Your fits share no data set, noise level and model with {title}."

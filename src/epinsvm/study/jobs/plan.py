@@ -13,7 +13,7 @@ from epinsvm.study.data.summary import Summaries, Summary
 from epinsvm.study.jobs import archive
 from epinsvm.study.jobs.digests import Code, code_of, digest_of, version
 from epinsvm.study.jobs.fits import FitJob, match_code, matches, named_fits
-from epinsvm.study.jobs.reuse import Wanted, reusable
+from epinsvm.study.jobs.reuse import Wanted, own_code, reusable
 from epinsvm.study.jobs.sizes import in_jobs
 from epinsvm.study.jobs.store import STORE, file_digest, fit_path
 from epinsvm.study.reporting.provenance import LIBRARIES
@@ -99,7 +99,7 @@ class Plan:
         ]
         rules = [file_digest(path) for path in sorted(ROOT.glob("workflow/rules/*.smk"))]
         code = code_of(*modules).digest, rules, __version__, [version(each) for each in LIBRARIES]
-        borrowed = [*self.archive_files.values()]
+        borrowed = [*self.archive_files.values(), own_code()] if self.reused else []
         return digest_of(self.config, self.check, list(self.jobs), borrowed, code)
 
     @property

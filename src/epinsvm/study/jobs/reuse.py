@@ -72,10 +72,15 @@ def notice(config: Config, reused: Sequence[Wanted]) -> str:
         return "Fitting everything: the published contest has other data, settings or models."
     played = sum(len(kernels_played(model, config)) for model in config.models)
     total = played * len(config.datasets) * len(config.noises) * config.repeats
+    caveat = "" if same_code() else " The package's fitting code has changed since they were made."
     return (
         f"Reusing {len(reused):,} of {total:,} tuned models from the published contest, and "
-        f"fitting {total - len(reused):,}. To fit them all, add --config reuse=false."
+        f"fitting {total - len(reused):,}.{caveat} To fit them all, add --config reuse=false."
     )
+
+
+def same_code() -> bool:
+    return bool(archive.read_index().provenance["code"] == own_code())
 
 
 def own_code() -> str:

@@ -9,7 +9,7 @@ from epinsvm.study.config.settings import Config
 from epinsvm.study.data.summary import Summaries, Summary
 from epinsvm.study.jobs import archive
 from epinsvm.study.jobs.digests import version
-from epinsvm.study.jobs.reuse import own_code, reusable
+from epinsvm.study.jobs.reuse import own_code, reusable, same_code
 from epinsvm.study.records import Record
 
 LIBRARIES = [
@@ -56,10 +56,9 @@ def _reused(config: Config, datasets: list[Summary]) -> Reused | None:
     if not runs:
         return None
     rows = 2 * sum(tables.values()) * len(datasets) * len(config.noises) * config.repeats
-    published = archive.read_index().provenance
     return Reused(
         runs=runs,
         fitted=rows - runs.total(),
-        versions=published["versions"],
-        same_code=published["code"] == own_code(),
+        versions=archive.read_index().provenance["versions"],
+        same_code=same_code(),
     )
