@@ -38,6 +38,11 @@ class Decisions(NamedTuple):
     def n_classes(self) -> int:
         return 2 if self.values.ndim == 1 else int(self.values.shape[1])
 
+    @property
+    def has_values(self) -> bool:
+        """A run that was reused from the published contest has none, so they are NaN."""
+        return not np.isnan(self.values.flat[0])
+
     def score(self, metric: Metric) -> float:
         return float(metric.score(*self, self.n_classes))
 
@@ -46,7 +51,7 @@ def write_decisions(path: Path, runs: list[Decisions]) -> None:
     def labels(codes: Indices, run: Decisions) -> Indices:
         return 2 * codes - 1 if run.n_classes == 2 else codes
 
-    np.savez(
+    np.savez_compressed(
         path,
         labels=np.concatenate([labels(run.truth, run) for run in runs]).astype(np.int8),
         predicted=np.concatenate([labels(run.predicted, run) for run in runs]).astype(np.int8),

@@ -1,7 +1,7 @@
 """What is fitted, and what comes of it."""
 
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator
 
@@ -34,6 +34,7 @@ class Contestant(Record):
     params: dict[str, Value]
     grid: dict[str, list[Value]]
     margin: bool  # A `MarginSVC` also searches the study's C and γ, and has a certificate.
+    tunes_itself: bool = False  # Then the study searches nothing, and only fits it.
 
     @property
     def formula(self) -> str | None:
@@ -83,8 +84,9 @@ class Outcome(Record):
     """A model's verdicts on the test rows. Classes are numbered from 0."""
 
     predicted: list[int]
-    values: list[float] | list[list[float]]  # Of more than two classes, one for each.
+    values: list[float] | list[list[float]]  # Of more classes, one each. Empty if reused.
     evidence: Evidence
+    seconds: float  # Of the processor, for the fit alone.
 
 
 class Run(Record):
@@ -102,19 +104,35 @@ class Profile(Record):
 
     model: str
     selection: str
-    points: dict[str, list[float]]
+    points: dict[str, list[float] | list[str]]  # A sensitivity's values are JSON, so of any type.
     accuracy: list[float]  # NaN where every candidate is unbounded.
 
 
 class Result(Record):
     """What one `Fit` found."""
 
+    BY_MODEL: ClassVar = ("runs", "curves", "surfaces", "sensitivities")
+
     cell: Cell
     kernel: str | None
+    n_classes: int
     labels: list[int]  # Of the test rows.
     runs: list[Run]
     curves: list[Profile]
     surfaces: list[Profile]
+    sensitivities: list[Profile]
+    search_seconds: float  # Of the processor, for all of its models together.
+    searched_together: int  # The number of those models.
+
+    def renamed(self, model: str) -> Self:
+        """For the result of a single model."""
+        if self.runs[0].model == model:
+            return self
+        parts = {
+            name: [each.model_copy(update={"model": model}) for each in getattr(self, name)]
+            for name in self.BY_MODEL
+        }
+        return self.model_copy(update=parts)
 
 
 class Results(Record):
