@@ -6,7 +6,7 @@ CONDA_FILE = workflow/envs/study.yaml
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 	--constraint requirements.lock
 
-.PHONY: reproduce test lint floors benchmark publish contest lock
+.PHONY: reproduce test lint floors benchmark noisy-labels publish contest lock
 
 reproduce: $(VENV)/.study
 	@$(BIN)/epinsvm run
@@ -24,6 +24,10 @@ lint: $(VENV)/.test
 # DATA is a folder with UCI's original files. ONLY picks benchmarks by name.
 benchmark: $(VENV)/.benchmark $(VENV)/.liquid
 	PYTHONPATH=$(abspath $(VENV))/old-setuptools $(BIN)/python benchmarks/run.py $(ONLY) $(if $(DATA),--data "$(DATA)")
+
+# AutoSVC's accuracy on the suite, beside a tuned SVM's and cleanlab's.
+noisy-labels: $(VENV)/.benchmark
+	$(BIN)/python benchmarks/noisy_labels.py
 
 # The tests on the lowest versions that pyproject.toml allows.
 floors: $(BIN)/uv

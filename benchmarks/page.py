@@ -14,6 +14,7 @@ _OF_FIRST_RELEASE = ["linear", "growth", "larger_sets"]  # Until they are measur
 _SECTIONS = {
     "The study": ["grid_point", "default_run", "growth", "larger_sets", "extended"],
     "Searching a grid": ["search", "liquid", "epin_grid", "coarse_grids"],
+    "AutoSVC": ["auto_svc", "large_auto_svc"],
     "One Gaussian fit": ["gaussian"],
     "One linear fit": ["linear"],
     "Other shapes": ["sparse_text", "wide", "many_classes", "polynomial"],

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+import auto
 import estimators
 import losses
 import pandas as pd
@@ -23,6 +24,8 @@ BENCHMARKS = {
         tuning.liquid,
         tuning.epin_grid,
         tuning.coarse_grids,
+        auto.auto_svc,
+        auto.large_auto_svc,
         estimators.gaussian,
         estimators.linear,
         shapes.sparse_text,
