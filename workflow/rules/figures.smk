@@ -17,11 +17,31 @@ rule tau_figures:
         RUN
 
 
+rule standing_figures:
+    input:
+        verdict=rules.verdict.output.verdict,
+    output:
+        files=figure_files("differences", "ranks"),
+    log:
+        LOGS / "standing_figures-{key}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        call=call("epinsvm.study.reporting.figures.standings"),
+    message:
+        "Drawing the differences and the ranks"
+    shell:
+        RUN
+
+
 rule summary_figures:
     input:
         runs=rules.collect.output.runs,
         surfaces=rules.collect.output.surfaces,
         decisions=rules.collect.output.decisions,
+        sensitivity=rules.collect.output.sensitivity,
+        verdict=rules.verdict.output.verdict,
     output:
         files=figure_files(*products.summary_figures(settings)),
     log:
@@ -32,12 +52,14 @@ rule summary_figures:
     params:
         call=call("epinsvm.study.reporting.figures.summary", config=settings),
     message:
-        "Drawing accuracy against noise, the surface and the curves"
+        "Drawing scores against noise and parameters, and the curves"
     shell:
         RUN
 
 
 rule loss_figures:
+    input:
+        verdict=rules.verdict.output.verdict,
     output:
         files=figure_files("losses", "boundaries"),
     log:

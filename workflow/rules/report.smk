@@ -1,41 +1,3 @@
-rule verdict:
-    input:
-        runs=rules.collect.output.runs,
-        curves=rules.collect.output.curves,
-        checked=checked_data,
-    output:
-        verdict=f"{REPORT}/results/verdict.json",
-    log:
-        LOGS / "verdict-{key}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        call=call("epinsvm.study.analysis.verdict", config=settings),
-    message:
-        "Testing the claims"
-    shell:
-        RUN
-
-
-rule rank_figure:
-    input:
-        verdict=rules.verdict.output.verdict,
-    output:
-        files=figure_files("ranks"),
-    log:
-        LOGS / "rank_figure-{key}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        call=call("epinsvm.study.reporting.figures.ranks"),
-    message:
-        "Drawing the critical-difference diagram"
-    shell:
-        RUN
-
-
 rule provenance:
     input:
         checked=checked_data,
@@ -58,11 +20,17 @@ rule report:
     input:
         verdict=rules.verdict.output.verdict,
         provenance=rules.provenance.output.provenance,
-        tables=ending_in(".html", rules.data_table.output, rules.score_tables.output),
+        tables=ending_in(
+            ".html",
+            rules.data_table.output,
+            rules.score_tables.output,
+            rules.standing_tables.output,
+            rules.fit_tables.output,
+        ),
         figures=ending_in(
             ".png",
             rules.tau_figures.output,
-            rules.rank_figure.output,
+            rules.standing_figures.output,
             rules.summary_figures.output,
             rules.loss_figures.output,
         ),
@@ -74,7 +42,7 @@ rule report:
     conda:
         ENVIRONMENT
     params:
-        call=call("epinsvm.study.reporting.report"),
+        call=call("epinsvm.study.reporting.report", config=settings),
     message:
         "Writing the report"
     shell:

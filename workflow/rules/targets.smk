@@ -11,6 +11,18 @@ rule tables:
         "true"
 
 
+rule leaderboard:
+    input:
+        of_this_config(rules.standing_tables.output, rules.standing_figures.output),
+    log:
+        LOGS / "leaderboard.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        "true"
+
+
 rule figure1:
     input:
         of_this_config(rules.tau_figures.output),

@@ -16,8 +16,10 @@ from epinsvm.study.labels import (
     SELECTIONS,
     dataset_label,
     noise_label,
+    points,
 )
 
+NAMED_BY_PAPER = ("wdbc", "monks3", "cloud")  # Of its eight data sets.
 Finding = tuple[bool, str]  # Whether the claim holds, and what was measured.
 _SLOPES: dict[str, Callable[[Any], Any]] = {"epin": np.exp, "epin-expm1": np.expm1}
 _BOTH = ("svm", "pin")
@@ -46,10 +48,11 @@ class Evidence:
     ) -> pd.Series:
         """Epin-SVM's lead over the best rival on each set. `noise=None` averages all levels."""
         levels = [0, 0.05, 0.1] if noise is None else [noise]
-        rows = self._within(self.means, (self.reading, *rivals), levels, dataset)
-        if kernel not in set(rows.kernel):
+        rows = self.means[self.means.kernel == kernel]
+        if self.reading not in set(rows.model):
             raise NotTestedError(f"needs the {KERNELS[kernel]} kernel")
-        table = rows[rows.kernel == kernel].pivot_table(metric, "dataset", "model")
+        rows = self._within(rows, (self.reading, *rivals), levels, dataset)
+        table = rows.pivot_table(metric, "dataset", "model")
         return table[self.reading] - table[list(rivals)].max(axis=1)
 
     def along_tau(self) -> list[pd.DataFrame]:
@@ -91,7 +94,7 @@ def _counted(leads: pd.Series, rule: Callable[[float, float, float], bool]) -> F
 
 
 def _single(lead: pd.Series, sign: int) -> Finding:
-    return bool(round(sign * lead.iloc[0], 10) >= LEVEL), f"{100 * lead.iloc[0]:+.2f} points"
+    return bool(round(sign * lead.iloc[0], 10) >= LEVEL), f"{points(lead.iloc[0])} points"
 
 
 def _first(evidence: Evidence) -> Finding:
@@ -229,7 +232,7 @@ CLAIMS = [
 
 
 def judge(runs: pd.DataFrame, curves: pd.DataFrame) -> list[JudgedClaim]:
-    """Each claim with an outcome for both readings and both selections."""
+    """Each claim with an outcome for each reading that ran, and both selections."""
     keys = ["dataset", "noise", "kernel", "model"]
     # The paper knows only random flips. Other runs keep their models' names, but match no level.
     runs = runs.assign(noise=runs.noise.where(runs.noise_kind.isin([NO_NOISE, "label"]), -1))
@@ -242,8 +245,11 @@ def judge(runs: pd.DataFrame, curves: pd.DataFrame) -> list[JudgedClaim]:
             reading,
         )
         for reading in READINGS
+        if reading in set(runs.model)
         for selection in SELECTIONS
     }
+    if not evidence:
+        return []
     judged = []
     for number, text, rule, test in CLAIMS:
         outcomes = []

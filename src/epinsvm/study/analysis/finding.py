@@ -1,29 +1,31 @@
-"""The verdict's record in a few sentences."""
+"""The sentences that follow the answer: its evidence, and its limits."""
 
-from collections import defaultdict
-
-from epinsvm.study.analysis.records import Verdict
+from epinsvm.study.analysis.answer import by_kernel
+from epinsvm.study.analysis.records import BETTER, UNREACHABLE, Standing, Verdict
 from epinsvm.study.analysis.statistics import MIN_DATASETS
-from epinsvm.study.config.models import READINGS
-from epinsvm.study.labels import KERNELS, SELECTIONS, dataset_label, separation
+from epinsvm.study.labels import (
+    KERNELS,
+    SELECTIONS,
+    count,
+    dataset_label,
+    points,
+    separation,
+    series,
+    span,
+)
 
 
-def finding(record: Verdict) -> list[str]:
-    sentences = [_leaders(record), _significance(record), _claims(record), _optimism(record)]
-    if leaks := [
+def evidence(record: Verdict) -> list[str]:
+    parts = _leaks, _leaders, _largest_gain, _limits, _claims, _optimism, _reused
+    return [text for part in parts if (text := part(record))]
+
+
+def _leaks(record: Verdict) -> str:
+    leaks = [
         f"In {dataset_label(name)}, {separation(columns)}."
         for name, columns in record.separating.items()
-    ]:
-        sentences.append(" ".join([*leaks, "If such a column repeats the label, drop it."]))
-    return sentences
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _series(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    ]
+    return " ".join([*leaks, "If such a column repeats the label, drop it."]) if leaks else ""
 
 
 def _leaders(record: Verdict) -> str:
@@ -31,78 +33,119 @@ def _leaders(record: Verdict) -> str:
     for contest in record.reported:
         means = {model: round(100 * mean, 1) for model, mean in contest.means.items()}
         top = max(means.values())
-        best = [record.labels[model] for model, mean in means.items() if mean == top]
-        if len(means) == 1:
-            who = f"{best[0]} stands alone"
-        elif len(best) == len(means):
-            who = "all models are level"
+        best = [model for model, mean in means.items() if mean == top]
+        if len(means) > 1 and len(best) == len(means):
+            who = "all models"
         else:
-            who = f"{_series(best)} lead{'s' if len(best) == 1 else ''}"
-        parts.append(f"{who} in the {KERNELS[contest.kernel]} table ({top:.1f}%)")
+            who = series((_with_own_kernel(record, model) for model in best), 3)
+        where = f" in the {KERNELS[contest.kernel]} table" if record.reported[1:] else ""
+        control = f"; {record.labels[contest.control]} has {means[contest.control]:.1f}%"
+        parts.append(f"{top:.1f}%{where}, for {who}{'' if contest.control in best else control}")
     nouns = {"dataset": "data set", "noise": "noise level", "repeat": "split"}
-    sizes = {key: _count(record.size[key], noun) for key, noun in nouns.items()}
+    sizes = {key: count(record.size[key], noun) for key, noun in nouns.items()}
     if record.size["noise_kind"] > 1:
         sizes["noise"] += f" of {record.size['noise_kind']} kinds"
-    size = _series(list(sizes.values()))
-    literal = " under the literal protocol" if record.protocol == "literal" else ""
-    measure = f"{SELECTIONS[record.selection]} mean {record.measure}{literal}"
-    return f"In {measure} over {size}, {', and '.join(parts)}."
-
-
-def _significance(record: Verdict) -> str:
-    if len(record.models) == 1:
-        return "With one model, there is nothing to compare."
-    if record.size["dataset"] < MIN_DATASETS:
-        return (
-            f"With fewer than {MIN_DATASETS} data sets, no test can say whether the models differ."
-        )
-    control, verdicts = record.labels[record.control], defaultdict(list)
-    for contest in record.reported:
-        for row in contest.comparisons:
-            name = f"{record.labels[row.model]} in the {KERNELS[contest.kernel]} table"
-            verdicts[row.verdict].append(name)
-    unreachable = len(verdicts["significance cannot be reached"])
-    total = sum(map(len, verdicts.values()))
-    if unreachable == total:
-        return (
-            f"No comparison with {control} can reach significance: after Holm's correction, "
-            "that takes more data sets on which the models differ."
-        )
-    found = ", while ".join(
-        f"{_series(names)} {'are' if names[1:] else 'is'} significantly {side} than {control}"
-        for side in ("better", "worse")
-        if (names := verdicts[side])
+    if record.size["noise"] == record.size["noise_kind"] == 1:
+        del sizes["noise"]
+    tuning = f"{SELECTIONS[record.selection]} parameters"
+    return (
+        f"Over {series(sizes.values())}, with {tuning}, the highest mean {record.measure} is "
+        f"{'. It is '.join(parts)}."
     )
-    found = found or f"no model differs significantly from {control}"
-    if unreachable:
-        found += f"; in {unreachable} of {total} comparisons significance cannot be reached"
-    return f"By Wilcoxon's test with Holm's correction, {found}."
 
 
-def _verdicts(record: Verdict, reading: str, selection: str) -> list[str]:
-    return [
-        outcome.verdict
-        for claim in record.claims
-        for outcome in claim.outcomes
-        if (outcome.reading, outcome.selection) == (reading, selection)
-    ]
+def _with_own_kernel(record: Verdict, model: str) -> str:
+    outsider = record.reported[1:] and model in record.kernel_free
+    return record.labels[model] + (" (not with that kernel)" if outsider else "")
+
+
+def _largest_gain(record: Verdict) -> str:
+    """A test that finds nothing proves no equality, and the interval says what is left open."""
+
+    def clause(record: Verdict, contest: Standing) -> str:
+        rows = [row for row in contest.comparisons if row.rival == contest.control]
+        if record.about_paper:
+            rows = [row for row in rows if row.model in record.readings]
+        best = max(rows, key=lambda row: row.estimate, default=None)
+        if not (best and best.interval):
+            return ""
+        model, control = record.labels[best.model], record.labels[best.rival]
+        size = f"{points(best.estimate)} points (interval {span(best.interval)})"
+        if rows[1:]:
+            return f"{model} does best against {control}, typically by {size}"
+        return f"{model} typically differs from {control} by {size}"
+
+    return by_kernel(record, clause) if record.size["dataset"] >= MIN_DATASETS else ""
+
+
+def _limits(record: Verdict) -> str:
+    rows = [row for contest in record.reported for row in contest.comparisons]
+    if rows and record.size["dataset"] < MIN_DATASETS:
+        these = "this data set" if record.size["dataset"] == 1 else "these data sets"
+        return (
+            f"The result is about {these} only: a verdict on other data takes at least "
+            f"{MIN_DATASETS} sets. The splits share rows, so tests and intervals are approximate."
+        )
+    if unreachable := sum(row.verdict == UNREACHABLE for row in rows):
+        return (
+            f"In {unreachable} of {count(len(rows), 'comparison')}, the two models differ on too "
+            "few data sets: even a win on each of them would not be significant."
+        )
+    return ""
+
+
+def _held(record: Verdict, selection: str) -> str:
+    parts = []
+    for reading in record.readings:
+        verdicts = [
+            outcome.verdict
+            for claim in record.claims
+            for outcome in claim.outcomes
+            if (outcome.reading, outcome.selection) == (reading, selection)
+        ]
+        tested = len(verdicts) - verdicts.count("not tested")
+        parts.append(f"{record.labels[reading]} meets {verdicts.count('holds')} of {tested}")
+    return series(parts)
 
 
 def _claims(record: Verdict) -> str:
-    parts = []
-    for reading in READINGS:
-        verdicts = _verdicts(record, reading, record.selection)
-        tested = len(verdicts) - verdicts.count("not tested")
-        parts.append(f"{verdicts.count('holds')} of {tested} hold for {record.labels[reading]}")
-    return f"Of the parts of the paper's claims that this run can test, {_series(parts)}."
+    if not record.about_paper or record.size["dataset"] < MIN_DATASETS:
+        return ""
+    held, tuned = _held(record, record.selection), _held(record, "test")
+    text = f"Of the paper's claims that this run can test, {held}."
+    if tuned != held:
+        text += f" If tuned on the test rows, {tuned}."
+    return text
 
 
 def _optimism(record: Verdict) -> str:
     gains = [100 * row.gain for row in record.inflation]
-    span = " to ".join(dict.fromkeys(f"{pick(gains):.1f}" for pick in (min, max)))
-    reported, tuned = (
-        [str(_verdicts(record, reading, selection).count("holds")) for reading in READINGS]
-        for selection in (record.selection, "test")
-    )
-    counts = f", and turns those counts into {_series(tuned)}" if tuned != reported else ""
-    return f"Tuning on the test rows adds {span} points to a model's {record.measure}{counts}."
+    reach = " to ".join(dict.fromkeys(f"{pick(gains):.1f}" for pick in (min, max)))
+    text = f"Tuning on the test rows adds {reach} points to a model's mean {record.measure}."
+    if flattered := _ahead(record, "test") - _ahead(record, record.selection):
+        names = [label for model, label in record.labels.items() if model in dict(flattered)]
+        control = record.labels[record.control]
+        text += f" It would make {series(names, 4)} look significantly better than {control}."
+    return text
+
+
+def _ahead(record: Verdict, selection: str) -> set[tuple[str, str]]:
+    """Each model that beats the control over all data sets, with the table's kernel."""
+    return {
+        (row.model, contest.kernel)
+        for contest in record.contests
+        for row in contest.comparisons
+        if (contest.selection, row.rival, row.verdict) == (selection, record.control, BETTER)
+        and not row.dataset
+    }
+
+
+def _reused(record: Verdict) -> str:
+    if not (models := [model for each in record.reused for model in each.models]):
+        return ""
+    whole = all(each.runs == each.of for each in record.reused)
+    fresh = [record.labels[model] for model in record.models if model not in models]
+    text = f"{'The' if whole else 'Some'} runs of {count(len(models), 'model')} are published ones"
+    if whole and fresh:
+        return f"{text}; only {series(fresh, 4)} {'were' if fresh[1:] else 'was'} fitted here."
+    return f"{text}, and were not fitted here."

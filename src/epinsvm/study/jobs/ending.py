@@ -18,8 +18,10 @@ def succeed(plan: Plan) -> None:
     store.mark_in_use(plan.entries)
     verdict, report = Path("results/verdict.json"), Path("results/report.html")
     lines = [""]
+    if verdict.exists():
+        lines += [*json.loads(verdict.read_bytes())["finding"], ""]
     if report.exists():
-        lines += [*json.loads(verdict.read_bytes())["finding"], "", f"Report:  {report.resolve()}"]
+        lines += [f"Report:  {report.resolve()}"]
     lines += [f"Tables:  {report.parent.resolve()}"]
     if any(Path("figures").glob("*.png")):
         lines += [f"Figures: {Path('figures').resolve()}"]

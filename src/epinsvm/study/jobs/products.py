@@ -13,11 +13,24 @@ from epinsvm.study.jobs.store import STORE, written
 TABLE_NUMBERS = {"linear": 3, "rbf": 4}
 # Whatever any config can produce. No other file in those folders is touched.
 PRODUCT = (
-    r"results/(?:table[134](?:_test_tuned)?\.(?:csv|md|tex|html)|(?:runs|curves|surfaces)\.csv"
+    r"results/(?:(?:(?:table[134]|comparisons)(?:_test_tuned)?|leaderboard|parameters|timing)"
+    r"\.(?:csv|md|tex|html)|(?:runs|curves|surfaces|sensitivity|times)\.csv"
     r"|decisions\.npz|(?:verdict|provenance)\.json|report\.html)"
-    r"|figures/(?:figure1(?:_noise[0-9.e-]+(?:_[a-z]+)?)?|ranks|noise|roc|pr|surface|losses|boundaries)"
-    r"\.(?:png|pdf)"
+    r"|figures/(?:figure1(?:_noise[0-9.e-]+(?:_[a-z]+)?)?"
+    r"|differences|ranks|noise|sensitivity|roc|pr|surface|losses|boundaries)\.(?:png|pdf)"
 )
+
+
+def kernel_free(config: Config) -> list[str]:
+    """The models that stand in a kernel's table without taking that kernel."""
+    return [each.name for each in config.models if not (each.takes_kernel or each.tunes_itself)]
+
+
+def distinct_kernels(config: Config) -> list[str]:
+    """If no model takes a kernel, the kernels' tables are equal, and one will do."""
+    fields = {kernel: {each.name for each in config.models_in(kernel)} for kernel in config.kernels}
+    alike = all(field == set(kernel_free(config)) for field in fields.values())
+    return config.kernels[:1] if alike else config.kernels
 
 
 def score_tables(config: Config) -> dict[str, tuple[str, str]]:
@@ -43,7 +56,7 @@ def tau_figures(config: Config) -> dict[str, tuple[str, float]]:
 
 def summary_figures(config: Config) -> list[str]:
     searches_tau = any("tau" in model.grid for model in config.models)
-    return ["noise", "roc", "pr", *(["surface"] if searches_tau else [])]
+    return ["noise", "sensitivity", "roc", "pr", *(["surface"] if searches_tau else [])]
 
 
 def show(report: Path) -> None:

@@ -2,43 +2,33 @@
 
 import base64
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import yaml
 
 from epinsvm.study import labels
+from epinsvm.study.analysis.claims import NAMED_BY_PAPER
 from epinsvm.study.analysis.records import Verdict
+from epinsvm.study.analysis.statistics import MIN_DATASETS
+from epinsvm.study.config.models import Model
+from epinsvm.study.config.settings import Config
+from epinsvm.study.jobs.products import TABLE_NUMBERS
+from epinsvm.study.reporting.captions import captions
 from epinsvm.study.reporting.provenance import Provenance
 
-_CAPTIONS = {
-    "figure1": "Fig. 1. Test accuracy against τ, with C and γ chosen by cross-validation at each "
-    "τ. Bands show one standard deviation over the splits. A gap means that the problem is "
-    "unbounded.",
-    "ranks": "The critical-difference diagram. A bar joins models that the tests of Friedman and "
-    "Nemenyi cannot tell apart. The labels repeat the verdicts of Wilcoxon's test, which is "
-    "more sensitive.",
-    "noise": "The test score against noise, averaged over data sets and splits.",
-    "roc": "ROC curves on the test rows, averaged over the splits.",
-    "pr": "Precision against recall on the test rows, averaged over the splits.",
-    "surface": "Test accuracy over C and τ, averaged over data sets and splits, with γ chosen by "
-    "cross-validation. A blank cell is unbounded on some data set.",
-    "losses": "The losses, against the margin y·f(x).",
-    "boundaries": "An illustration on two moons, at fixed parameters: each model's boundary "
-    "before and after labels are flipped.",
-}
+_LISTED = 5  # A longer axis of a grid is given by its ends.
 
 
 def run(
-    verdict: Path, provenance: Path, tables: list[Path], figures: list[Path], page: Path
+    verdict: Path,
+    provenance: Path,
+    tables: list[Path],
+    figures: list[Path],
+    page: Path,
+    config: Config,
 ) -> None:
-    origin = Provenance.read(provenance)
-    pictures = {
-        path.stem: {
-            "caption": _CAPTIONS[path.stem.partition("_")[0]],
-            "png": base64.b64encode(path.read_bytes()).decode(),
-        }
-        for path in figures
-    }
+    record, origin = Verdict.read(verdict), Provenance.read(provenance)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -46,16 +36,51 @@ def run(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["points"] = lambda fraction: (
-        f"{round(100 * fraction, 2) + 0.0:+.2f}".replace("-", "−")
-    )
-    environment.filters["percent"] = lambda fraction: f"{100 * fraction:.2f}"
-    text = environment.get_template("report.html.j2").render(
-        **dict(Verdict.read(verdict)),
-        provenance=origin,
-        config=yaml.safe_dump(origin.config, default_flow_style=None, allow_unicode=True),
-        tables={path.stem: path.read_text(encoding="utf-8") for path in tables},
-        figures=pictures,
-        words=labels,
-    )
-    page.write_text(text, encoding="utf-8")
+    environment.filters |= {
+        "points": labels.points,
+        "percent": lambda fraction: f"{100 * fraction:.2f}",
+        "series": labels.series,
+        "many": labels.count,
+        "model": record.labels.__getitem__,
+        "dataset": labels.dataset_label,
+        "kernel": labels.KERNELS.__getitem__,
+        "noise": labels.noise_label,
+        "kind": labels.kind_label,
+    }
+    scores = [
+        f"table{number}" for number in sorted(TABLE_NUMBERS[c.kernel] for c in record.reported)
+    ]
+    environment.globals |= {
+        "scores": scores,
+        "tuned_scores": [f"{name}_test_tuned" for name in scores],
+        "record": record,
+        "config": config,
+        "words": labels,
+        "provenance": origin,
+        "resolved": yaml.safe_dump(origin.config, default_flow_style=None, allow_unicode=True),
+        "tables": {path.stem: path.read_text(encoding="utf-8") for path in tables},
+        "figures": {path.stem: base64.b64encode(path.read_bytes()).decode() for path in figures},
+        "captions": captions(record),
+        "grids": {model.name: _grid(model, config) for model in config.models},
+        "named_by_paper": NAMED_BY_PAPER,
+        "few_datasets": record.size["dataset"] < MIN_DATASETS,
+    }
+    page.write_text(environment.get_template("report.html.j2").render(), encoding="utf-8")
+
+
+def _grid(model: Model, config: Config) -> str:
+    shared = [key for key in ("C", "gamma") if model.margin and key not in model.params]
+    axes = {key: config.grid[key] for key in shared} | model.grid
+    if model.margin and set(model.own_kernels or {*model.kernels} & {*config.kernels}) == {
+        "linear"
+    }:
+        axes.pop("gamma", None)
+    listed = "; ".join(f"{labels.parameter_label(key)}: {_axis(axes[key])}" for key in axes)
+    return listed or ("tunes itself on the training rows" if model.tunes_itself else "nothing")
+
+
+def _axis(values: list[Any]) -> str:
+    texts = list(map(labels.parameter_value, values))
+    if len(texts) <= _LISTED:
+        return ", ".join(texts)
+    return f"{len(texts)} values from {texts[0]} to {texts[-1]}"

@@ -12,6 +12,7 @@ from sklearn.datasets import make_moons
 from epinsvm.arrays import Floats
 from epinsvm.estimators.batches import answers
 from epinsvm.estimators.twin import BaseTwinSVC
+from epinsvm.study.analysis.records import Verdict
 from epinsvm.study.config.models import Model
 from epinsvm.study.config.settings import Config
 from epinsvm.study.fitting.contestants import base_estimator
@@ -28,9 +29,11 @@ _CLASSES: list[dict[str, Any]] = [
 ]
 
 
-def run(files: list[Path], config: Config) -> None:
-    style.save(_losses(config), "losses", files)
-    style.save(_boundaries(config), "boundaries", files)
+def run(verdict: Path, files: list[Path], config: Config) -> None:
+    featured = Verdict.read(verdict).featured
+    models = [model for model in config.models if model.name in featured]
+    style.save(_losses(models), "losses", files)
+    style.save(_boundaries(models), "boundaries", files)
 
 
 def _example(model: Model) -> Any:
@@ -42,11 +45,12 @@ def _example(model: Model) -> Any:
     return base_estimator(model, random_state=0, **defaults).set_params(**middle)
 
 
-def _losses(config: Config) -> Figure:
+def _losses(models: list[Model]) -> Figure:
+    labels = {model.name: model.label for model in models}
     figure, (panel,) = style.panels([""])
-    margin, look = np.linspace(-2, 4, 241), style.looks(config.labels)
+    margin, look = np.linspace(-2, 4, 241), style.looks(labels)
     drawn: list[str] = []
-    for model in config.models:
+    for model in models:
         name, estimator = model.name, _example(model)
         if isinstance(estimator, BaseTwinSVC):  # It has no loss of the margin.
             continue
@@ -59,19 +63,20 @@ def _losses(config: Config) -> Figure:
         panel.plot(margin, loss, markevery=(7 * len(drawn) % 40, 40), markersize=4, **look[name])
         drawn.append(name)
     panel.set(xlabel="Margin y·f(x)", ylabel="Loss", ylim=(-0.15, 4))
-    style.legend(figure, f"The losses, at τ = {_TAU} where they have one", config.labels, drawn)
+    title = f"The losses, at τ = {_TAU} where they have one" if drawn else "No loss to draw"
+    style.legend(figure, title, labels, drawn)
     return figure
 
 
-def _boundaries(config: Config) -> Figure:
+def _boundaries(models: list[Model]) -> Figure:
     X, clean = make_moons(160, noise=0.18, random_state=0)
     # With the moons' own seed, the flips would all land in one place.
     flipped = np.random.RandomState(1).permutation(len(X)) < _FLIPPED * len(X)
     noisy = clean ^ flipped
     across, up = np.meshgrid(np.linspace(-1.6, 2.6, 90), np.linspace(-1.1, 1.6, 70))
     plane = np.column_stack([across.ravel(), up.ravel()])
-    figure, axes = style.panels(list(config.labels.values()), height=1.6)
-    for panel, estimator in zip(axes, map(_example, config.models), strict=True):
+    figure, axes = style.panels([model.label for model in models], height=1.6)
+    for panel, estimator in zip(axes, map(_example, models), strict=True):
         for label, look in enumerate(_CLASSES):
             panel.plot(*X[noisy == label].T, linestyle="", markersize=2, **look)
         for labels, line in [(clean, "dashed"), (noisy, "solid")]:

@@ -3,6 +3,7 @@
 import math
 import textwrap
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from epinsvm.study.analysis.records import PAPER_MODELS
 from epinsvm.study.labels import KERNELS
 
 WIDTH = 7.2  # Inches: a journal's full text width.
@@ -24,7 +26,8 @@ _COLOURS = [
     *("#882255", "#999933", "#332288", "#888888", "#44AA99"),
 ]
 _MARKERS = "sDo^vPX<>*hp"
-_PAPER_MODELS = ["svm", "pin", "epin", "epin-expm1"]
+_OTHERS = {"color": "#b4b4b4", "marker": ".", "zorder": 1.5}
+MOST_DATASETS = 12  # With more, a figure shows their mean, and no panel for each.
 
 mpl.rcParams.update(
     {
@@ -45,12 +48,20 @@ mpl.rcParams.update(
 
 
 def looks(models: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """A colour and a marker for each model. The paper's four keep theirs in every figure."""
-    order = list(dict.fromkeys([*_PAPER_MODELS, *models]))
-    return {
-        model: {"color": _COLOURS[n % 12], "marker": _MARKERS[(n + n // 12) % 12]}
-        for n, model in enumerate(order)
-    }
+    """A colour and a marker for up to twelve models, and grey for any other.
+
+    The paper's four keep theirs in every figure.
+    """
+    models = list(models)
+    fixed = {model: n for n, model in enumerate(PAPER_MODELS) if model in models}
+    free = [n for n in range(len(_COLOURS)) if n not in fixed.values()]
+    numbers = fixed | dict(zip([each for each in models if each not in fixed], free, strict=False))
+    own = {model: {"color": _COLOURS[n], "marker": _MARKERS[n]} for model, n in numbers.items()}
+    return defaultdict(lambda: _OTHERS, own)
+
+
+def kernel_title(kernel: str, in_use: bool) -> str:
+    return f"{KERNELS[kernel].capitalize()} kernel" if in_use else "All models"
 
 
 def panels(
@@ -78,10 +89,11 @@ def legend(
 ) -> None:
     """The figure's title, and below it the key to the models that are drawn.
 
-    `labels` has all of the study's models. `plain` ones are drawn without markers.
+    `labels` has the models with a look of their own. `plain` ones are drawn without markers.
     """
-    models = list(models)
-    look = looks(labels)
+    drawn, kernels, look = list(models), list(kernels), looks(labels)
+    models = [model for model in drawn if model in labels]
+    others = [model for model in drawn if model not in labels][:1]
     handles = [
         Line2D(
             [],
@@ -89,7 +101,7 @@ def legend(
             color=look[model]["color"],
             marker="" if model in plain else look[model]["marker"],
         )
-        for model in models
+        for model in models + others
     ]
     handles += [Line2D([], [], color="#777777", linestyle=DASHES[kernel]) for kernel in kernels]
     key(
@@ -98,13 +110,14 @@ def legend(
         handles,
         [
             *(labels[model] for model in models),
+            *("other models" for _ in others),
             *(f"{KERNELS[kernel]} kernel" for kernel in kernels),
         ],
     )
 
 
 def key(figure: Figure, title: str, handles: Sequence[Any], names: Sequence[str]) -> None:
-    columns = len(names) if 0 < sum(len(name) + 9 for name in names) < 125 else 3
+    columns = len(names) if 0 < sum(len(name) + 9 for name in names) < 116 else 3
     figure.set_figheight(figure.get_figheight() + 0.16 * (math.ceil(len(names) / columns) - 1))
     figure.legend(
         handles,

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from epinsvm.study.analysis.records import PAPER_MODELS
 from epinsvm.study.analysis.results import read_table, under
 from epinsvm.study.config.models import READINGS
 from epinsvm.study.config.settings import Config
@@ -18,14 +19,25 @@ def run(runs: Path, curves: Path, files: list[Path], config: Config) -> None:
     along = along[along.model.isin(READINGS)]
     for name, noise in tau_figures(config).items():
         title = f"Test accuracy against τ {at_noise(*noise)}"
-        title += " (mean ± sd over the splits)"
+        many = len(config.datasets) > style.MOST_DATASETS
+        title += "" if many else " (mean ± sd over the splits)"
         title += ", literal protocol" if config.protocol == "literal" else ""
-        figure = draw(under(chosen, *noise), under(along, *noise), title, config.labels)
+        tables = under(chosen, *noise), under(along, *noise)
+        labels = {model: config.labels[model] for model in PAPER_MODELS if model in config.labels}
+        figure = draw(*(_pooled(*tables) if many else tables), title, labels)
         style.save(figure, name, files)
 
 
+def _pooled(runs: pd.DataFrame, curves: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """As one data set. A τ that is unbounded on one of them has no mean."""
+    name = f"Mean of {runs.dataset.nunique()} data sets"
+    by_point = curves.groupby(["kernel", "model", "tau"]).accuracy
+    means = by_point.mean().where(by_point.count() == by_point.size()).reset_index()
+    return runs.assign(dataset=name), means.assign(dataset=name, sd=0.0)
+
+
 def draw(runs: pd.DataFrame, curves: pd.DataFrame, title: str, labels: dict[str, str]) -> Figure:
-    datasets, look = curves.dataset.unique(), style.looks([])
+    datasets, look = curves.dataset.unique(), style.looks(labels)
     figure, axes = style.panels([dataset_label(name) for name in datasets])
     reference = runs[runs.model == "svm"]
     for panel, dataset in zip(axes, datasets, strict=True):

@@ -5,17 +5,18 @@ from typing import Any
 
 from epinsvm.study.data.summary import Summaries, Summary
 from epinsvm.study.labels import dataset_label, separation
-from epinsvm.study.reporting.tables.markup import Cell, Column, Table
+from epinsvm.study.reporting.tables.markup import write
+from epinsvm.study.reporting.tables.table import Cell, Column, Table
 
 _COLUMNS = {
     "dataset": Column("Data set"),
-    "rows": Column("Rows", align="r"),
-    "features": Column("Features", align="r"),
-    "classes": Column("Classes", align="r"),
-    "positive": Column("Positive class"),
-    "positives": Column("Positives", align="r"),
+    "rows": Column("Rows", kind="number"),
+    "features": Column("Features", kind="number"),
+    "classes": Column("Classes", kind="number"),
+    "positive": Column("Positive class", kind="prose"),
+    "positives": Column("Positives", kind="number"),
     "source": Column("Source"),
-    "preparation": Column("Preparation", align="p{5cm}"),
+    "preparation": Column("Preparation", kind="prose"),
 }
 
 
@@ -29,10 +30,11 @@ def run(checked: Path, files: list[Path]) -> None:
         ]
         for record in records
     ]
-    caption = "Table 1. The data sets. F1 is for the positive class"
+    note = "F1 is for the positive class"
     if any(len(each.classes) > 2 for each in datasets):
-        caption += " or, with more than two classes, the mean over all of them"
-    Table(f"{caption}.", list(_COLUMNS.values()), rows, records).write(files)
+        note += " or, with more than two classes, the mean over all of them"
+    table = Table("The data sets", [f"{note}."], list(_COLUMNS.values()), rows, records, number=1)
+    write("table1", [table], files)
 
 
 def _record(data: Summary) -> dict[str, Any]:

@@ -1,17 +1,19 @@
-"""The step that draws the critical-difference diagram from the verdict's record."""
+"""The step that draws the differences and the critical-difference diagram from the verdict."""
 
 from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from epinsvm.study.analysis.records import NoRanking, Ranking, Standing, Verdict
-from epinsvm.study.labels import KERNELS, SELECTIONS
-from epinsvm.study.reporting.figures import style
+from epinsvm.study.analysis.records import BETTER, WORSE, NoRanking, Ranking, Standing, Verdict
+from epinsvm.study.labels import SELECTIONS
+from epinsvm.study.reporting.figures import differences, style
 
 
 def run(verdict: Path, files: list[Path]) -> None:
-    style.save(draw(Verdict.read(verdict)), "ranks", files)
+    record = Verdict.read(verdict)
+    style.save(differences.draw(record), "differences", files)
+    style.save(draw(record), "ranks", files)
 
 
 def draw(record: Verdict) -> Figure:
@@ -19,11 +21,13 @@ def draw(record: Verdict) -> Figure:
     rankings = [each.ranking for each in contests if isinstance(each.ranking, Ranking)]
     lines = max((len(each.ranks) + len(each.groups) / 2 for each in rankings), default=0)
     titles = [
-        f"{KERNELS[contest.kernel].capitalize()} kernel, {SELECTIONS[record.selection]}"
+        f"{style.kernel_title(contest.kernel, record.has_kernels)}, {SELECTIONS[record.selection]}"
         for contest in contests
     ]
     figure, axes = style.panels(
-        titles, most_columns=1, height=0.24 * lines + (0.6 if lines else 0.1)
+        titles,
+        most_columns=1,
+        height=(0.24 if lines < 15 else 0.15) * lines + (0.6 if lines else 0.1),
     )
     for panel, contest in zip(axes, contests, strict=True):
         if isinstance(contest.ranking, NoRanking):
@@ -35,14 +39,14 @@ def draw(record: Verdict) -> Figure:
 
 
 def _diagram(panel: Axes, ranking: Ranking, contest: Standing, record: Verdict) -> None:
-    look = style.looks(record.models)
+    look = style.looks(record.featured)
     ranks, reach = ranking.ranks, ranking.critical_difference
     notes = {
         each.model: f" ({each.verdict})"
         for each in contest.comparisons
-        if each.verdict in ("better", "worse")
+        if each.verdict in (BETTER, WORSE) and not record.entrants
     }
-    notes[record.control] = " (control)"
+    notes |= dict.fromkeys(record.entrants, " (entrant)") or {contest.control: " (control)"}
     bottom = len(ranks) + len(ranking.groups) / 2
     panel.plot([1, 1 + reach], [-1, -1], color="black", marker="|", markersize=6)
     for row, (model, rank) in enumerate(ranks.items()):
@@ -58,7 +62,7 @@ def _diagram(panel: Axes, ranking: Ranking, contest: Standing, record: Verdict) 
             solid_capstyle="butt",
         )
     names = [
-        style.label(record.labels[model], 70) + notes.get(model, "") + f"  {rank:.2f}"
+        style.label(record.marked_labels[model], 70) + notes.get(model, "") + f"  {rank:.2f}"
         for model, rank in ranks.items()
     ]
     panel.set_yticks(
@@ -69,6 +73,6 @@ def _diagram(panel: Axes, ranking: Ranking, contest: Standing, record: Verdict) 
     panel.set(
         ylim=(bottom, -1.6),
         xlim=(0.9, max(len(ranks), 1 + reach) + 0.1),
-        xticks=range(1, len(ranks) + 1),
+        xticks=range(1, len(ranks) + 1, 1 + len(ranks) // 16),
     )
     panel.set_xlabel(f"Mean rank (1 is best). Friedman's test: p = {ranking.p:.3g}")
