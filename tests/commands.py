@@ -55,7 +55,7 @@ def fits(folder):
 
 def products(folder):
     paths = [*folder.glob("results/*.*"), *folder.glob("figures/*")]
-    return {path.name: path.read_bytes() for path in paths}
+    return {path.name: path.read_bytes() for path in paths if path.stem not in ("times", "timing")}
 
 
 def tables(folder):

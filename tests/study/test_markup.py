@@ -8,7 +8,8 @@ import html5lib
 import pytest
 
 from epinsvm.study.reporting.figures import style
-from epinsvm.study.reporting.tables.markup import Cell, Column, Table
+from epinsvm.study.reporting.tables.markup import write
+from epinsvm.study.reporting.tables.table import Cell, Column, Table
 
 TEXTS = ["a_b 5% R&D", "<b>x</b>", "=1+1", r"\input{x} $a$ #1 ~^", "[a](b) | *c*", "数据"]
 
@@ -16,9 +17,13 @@ TEXTS = ["a_b 5% R&D", "<b>x</b>", "=1+1", r"\input{x} $a$ #1 ~^", "[a](b) | *c*
 @pytest.fixture
 def written(tmp_path):
     rows = [[Cell(text), Cell("1.0 ± 0.1", bold=True)] for text in TEXTS]
-    columns = [Column("Data set"), Column("Epin-SVM (e^τ − 1)", "Accuracy (%)", "r")]
+    columns = [
+        Column("Data set", kind="prose"),
+        Column("Epin-SVM (e^τ − 1)", "Accuracy (%)", "number"),
+    ]
     paths = {suffix: tmp_path / f"table.{suffix}" for suffix in ("csv", "md", "tex", "html")}
-    Table("Table 3. R&D", columns, rows, [{"name": text} for text in TEXTS]).write(paths.values())
+    table = Table("R&D", [TEXTS[3]], columns, rows, [{"name": text} for text in TEXTS])
+    write("table", [table], paths.values())
     return {suffix: path.read_text(encoding="utf-8") for suffix, path in paths.items()}
 
 

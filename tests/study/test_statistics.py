@@ -1,8 +1,11 @@
 """The statistical tests, against published worked examples."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.datasets import make_moons
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.svm import SVC
@@ -35,11 +38,11 @@ def test_friedman_and_nemenyi():
 
 
 def test_wilcoxon_and_holm():
-    (comparison,) = statistics.against_control(DEMSAR[["C4.5", "m"]], "C4.5")
+    (comparison,) = statistics.over_datasets(DEMSAR, [("m", "C4.5")])
     assert comparison.verdict == "better" and comparison.win_tie_loss == (10, 2, 2)
     # Darwin's plants, the example in SciPy's manual.
     darwin = np.array([6, 8, 14, 16, 23, 24, 28, 29, 41, -48, 49, 56, 60, -67, 75])
-    assert statistics.wilcoxon(darwin) == pytest.approx(0.041259765625)
+    assert statistics.SignedRanks(darwin).p == pytest.approx(0.041259765625)
     assert statistics.holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
 
 
@@ -55,9 +58,46 @@ def test_the_corrected_interval():
     assert interval == pytest.approx((-0.016445, 0.036445), abs=1e-6)
 
 
+def test_the_estimate_and_its_interval():
+    """Each end is where SciPy's test of the shifted differences turns significant."""
+    before = np.array([1.83, 0.50, 1.62, 2.48, 1.68, 1.88, 1.55, 3.06, 1.30])
+    after = np.array([0.878, 0.647, 0.598, 2.05, 1.06, 1.29, 1.06, 3.14, 1.29])
+    test = statistics.SignedRanks(before - after)
+    assert stats.wilcoxon(before - after - test.estimate + 1e-6).pvalue == 1
+    for end, outwards in zip(test.interval(0.05), (-1e-6, 1e-6), strict=True):
+        outside, inside = (stats.wilcoxon(before - after - end - x) for x in (outwards, -outwards))
+        assert outside.pvalue < 0.05 <= inside.pvalue
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ties_get_the_p_value_of_all_sign_changes(seed):
+    differences = np.random.default_rng(seed).integers(-3, 6, 10).astype(float)
+    ranks = stats.rankdata(abs(differences[differences != 0]))
+    sums = np.array(list(product([-1, 1], repeat=len(ranks)))) @ ranks
+    seen = np.sign(differences[differences != 0]) @ ranks
+    assert statistics.SignedRanks(differences).p == pytest.approx((abs(sums) >= abs(seen)).mean())
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_intervals_agree_with_their_tests(seed):
+    random = np.random.default_rng(seed)
+    rows, pairs = random.integers(6, 30), [(model, "0") for model in "12345"]
+    values = random.normal(random.normal(size=6), size=(rows, 6)).round(random.integers(3))
+    scores = pd.DataFrame(values, pd.Index(["a"] * rows, name="dataset")).rename(columns=str)
+    for row in statistics.over_datasets(scores, pairs) + statistics.over_splits(scores, pairs, 0.2):
+        low, high = row.interval or (-np.inf, np.inf)
+        assert (row.p < 0.05) == (row.verdict in ("better", "worse"))
+        assert {"better": low >= 0, "worse": high <= 0}.get(row.verdict, low <= 0 <= high)
+        assert low <= row.estimate <= high
+
+
 def test_no_verdict_where_the_data_cannot_give_one():
-    assert statistics.against_control(DEMSAR[:5], "C4.5")[0].verdict == "too few data sets"
     assert "needs 6 data sets" in statistics.ranking(DEMSAR[:5]).why_not
     # Six wins of six give p = 1/32, which Holm's correction for three models lifts above 0.05.
-    verdicts = {row.verdict for row in statistics.against_control(DEMSAR[:6], "C4.5")}
-    assert verdicts == {"significance cannot be reached"}
+    rows = statistics.over_datasets(DEMSAR[:6], [(model, "C4.5") for model in DEMSAR.columns[1:]])
+    assert {(row.verdict, row.interval) for row in rows} == {
+        ("significance cannot be reached", None)
+    }
+    splits = DEMSAR.set_index(pd.Index(["given"] * 13 + ["once"], name="dataset"))
+    rows = statistics.over_splits(splits, [("m", "C4.5")], 0.2, ["given"])
+    assert [(row.verdict, row.interval) for row in rows] == [("no test", None)] * 2

@@ -1,70 +1,41 @@
-"""On made-up results, the prose, the tables and the diagram tell one story."""
+"""On made-up results, the prose, the page and the pictures tell one story."""
 
-from itertools import product
+from pathlib import Path
 
 import html5lib
 import numpy as np
-import pandas as pd
 import pytest
+from made_up import NAMES, TREE, made_up
 
-from epinsvm.metrics import METRICS
 from epinsvm.study.analysis.claims import bayes_consistent
-from epinsvm.study.analysis.verdict import decide
-from epinsvm.study.config.load import resolve
+from epinsvm.study.analysis.records import PAPER_MODELS
+from epinsvm.study.analysis.verdict import reuse
+from epinsvm.study.config.models import BUILT_IN
 from epinsvm.study.reporting import report
-from epinsvm.study.reporting.figures import ranks
-from epinsvm.study.reporting.provenance import Provenance
-from epinsvm.study.reporting.tables.scores import score_table
-
-MODELS = ["svm", "pin", "epin", "epin-expm1"]
-NAMES = ["monks3", "wdbc", "cloud", *"abcdefg"]
+from epinsvm.study.reporting.figures import differences
+from epinsvm.study.reporting.figures.standings import draw as draw_ranks
+from epinsvm.study.reporting.provenance import Provenance, Reused
+from epinsvm.study.reporting.tables import standings
 
 
-def made_up(leads, datasets=NAMES, levels=(0, 0.05, 0.1)):
-    """Results in which each model lies its lead above 80%, a little more on later sets."""
-    keys = ["dataset", "noise", "repeat", "kernel", "model", "selection"]
-    runs = pd.DataFrame(
-        product(datasets, levels, range(3), ["linear", "rbf"], MODELS, ["cv", "test"]), columns=keys
-    )
-    lead = runs.model.map(leads).fillna(0) * (1 + runs.dataset.map(datasets.index) / 100)
-    runs["accuracy"] = runs["score"] = runs["f1"] = (
-        0.8 + lead + 0.01 * runs.repeat + 0.02 * (runs.selection == "test")
-    )
-    runs = runs.assign(
-        classes_predicted=2,
-        noise_kind="label",
-        solver="cvxpy",
-        objective=1.0,
-        dual_gap=np.where(runs.index == 5, -0.25, 1e-13),
-        objective_difference=0.0,
-        search_accuracy=runs.accuracy,
-    )
-    curves = runs[runs.repeat == 0].merge(pd.DataFrame({"tau": [-1, 0, 1]}), how="cross")
-    return runs, decide(runs, curves, resolve({}))
+def page_text(runs, record, config, reused=None):
+    verdict, origin, page = map(Path, ["verdict.json", "provenance.json", "report.html"])
+    record.write(verdict)
+    runs.to_csv("runs.csv", index=False)
+    Provenance(config={}, versions={}, data={}, reused=reused).write(origin)
+    names = ["leaderboard", "comparisons", "comparisons_test_tuned"]
+    tables = [Path(f"{name}.html") for name in names]
+    standings.run(Path("runs.csv"), verdict, tables, config)
+    figures = [Path("differences.png"), Path("ranks.png")]
+    for path in figures:
+        path.touch()
+    report.run(verdict, origin, tables, figures, page, config)
+    parsed = html5lib.HTMLParser(strict=True).parse(page.read_text(encoding="utf-8"))
+    return " ".join("|".join(parsed.itertext()).split())
 
 
-def page_text(record, folder):
-    record.write(folder / "verdict.json")
-    Provenance(config={}, versions={}, data={}).write(folder / "provenance.json")
-    (folder / "ranks.png").touch()
-    inputs = folder / "verdict.json", folder / "provenance.json", [], [folder / "ranks.png"]
-    report.run(*inputs, folder / "report.html")
-    page = html5lib.HTMLParser(strict=True).parse((folder / "report.html").read_text())
-    return "|".join(page.itertext())
-
-
-def diagram_labels(record):
-    return [label.get_text() for label in ranks.draw(record).axes[0].get_yticklabels()[1:]]
-
-
-def bold_models(runs):
-    table = score_table(
-        "",
-        runs[(runs.kernel == "rbf") & (runs.selection == "cv")],
-        {"accuracy": METRICS["accuracy"]},
-        resolve({}).labels,
-    )
-    return {MODELS[n] for row in table.rows for n, cell in enumerate(row[2:]) if cell.bold}
+def row_names(figure):
+    return [label.get_text() for label in figure.axes[0].get_yticklabels()]
 
 
 def outcomes(record, reading):
@@ -77,56 +48,116 @@ def outcomes(record, reading):
 
 
 def test_a_known_winner(folder):
-    runs, record = made_up({"epin": 0.04, "svm": -0.02})
-    leaders, significance, _, optimism = record.finding
-    assert "Epin-SVM (e^τ) leads in the linear table (85.2%)" in leaders
-    assert "(e^τ) in the Gaussian table are significantly better than Pin-SVM" in significance
-    assert "SVM in the Gaussian table are significantly worse" in significance
+    runs, record, config = made_up({"epin": 0.04, "svm": -0.02})
+    answer, leaders, *_, optimism = record.finding
+    assert record.title == "Does Epin-SVM beat Pin-SVM?"
+    assert answer == "With either kernel, Epin-SVM (e^τ) is significantly better than Pin-SVM."
+    assert "85.2% in the linear table, for Epin-SVM (e^τ); Pin-SVM has 81.0%" in leaders
     assert "adds 2.0 points" in optimism
     assert record.evidence.largest_gap == 0.25  # Its sign does not hide it.
-    assert bold_models(runs) == {"epin"}
-    labels = diagram_labels(record)
-    assert (labels[0], labels[-1]) == ("Epin-SVM (e^τ) (better)  1.00", "SVM (worse)  4.00")
-    text = page_text(record, folder)
-    assert " ".join(record.finding) in text
-    assert "Epin-SVM (e^τ)|85.18|+4.18|10 / 0 / 0|0.00586|better" in text
+    labels = row_names(draw_ranks(record))
+    assert (labels[1], labels[-1]) == ("Epin-SVM (e^τ) (better)  1.00", "SVM (worse)  4.00")
+    markers = [line.get_marker() for line in differences.draw(record).axes[0].lines]
+    assert [marker for marker in markers if marker != "None"] == [">", "o", "<"] * 2
+    text = page_text(runs, record, config)
+    assert text.index(answer) < text.index("The typical difference") < text.index(leaders)
+    assert "Epin-SVM (e^τ)|+4.18|+4.18|+4.06 to +4.30|10/0/0|0.006|better" in text
+    assert "1. Epin-SVM (e^τ)|1.00|85.18|85.18|85.18|85.18" in text
+    assert "Sun Xuelian" in text and "Sonar, Ionosphere and Haberman are stand-ins" in text
     failed = [number for number, outcome in outcomes(record, "epin").items() if outcome == "fails"]
     assert failed == ["3b", "5a", "6b"]
 
 
 def test_all_ties(folder):
-    runs, record = made_up({})
-    assert record.finding[0].count("all models are level") == 2
-    assert "No comparison with Pin-SVM can reach significance" in record.finding[1]
-    assert bold_models(runs) == set(MODELS)
-    assert all(label.endswith("2.50") and "better" not in label for label in diagram_labels(record))
-    assert record.contests[0].ranking.groups == [MODELS]
-    assert "0 / 10 / 0|1|significance cannot be reached" in page_text(record, folder)
+    runs, record, config = made_up({})
+    assert "too few data sets differ for any test" in record.finding[0]
+    assert record.finding[1].count("for all models") == 2
+    assert record.contests[0].ranking.groups == [list(PAPER_MODELS)]
+    assert "–|0/10/0|1.000|too few sets" in page_text(runs, record, config)
     held = [number for number, outcome in outcomes(record, "epin").items() if outcome == "holds"]
     assert held == ["5a", "6a", "7"]
 
 
 def test_what_the_run_lacks_is_not_tested(folder):
-    _, record = made_up({"epin": 0.03}, ["wdbc"], [0.1])
-    tested = [
-        number for number, outcome in outcomes(record, "epin").items() if outcome != "not tested"
-    ]
+    runs, record, config = made_up({"epin": 0.03}, ["wdbc"], noise_levels=[0.1])
+    tested = [number for number, said in outcomes(record, "epin").items() if said != "not tested"]
     assert tested == ["3b", "7"]
-    assert "fewer than 6 data sets" in record.finding[1]
-    assert "A ranking needs 6 data sets; this run has 1." in page_text(record, folder)
+    assert page_text(runs, record, config).count("Rule:") == 2
+
+
+def test_a_claim_needs_its_models_in_its_kernel(folder):
+    _, record, _ = made_up({}, models=["svm", {"name": "pin", "kernels": ["rbf"]}, "epin"])
+    assert [contest.control for contest in record.reported] == ["svm", "pin"]
+    said = outcomes(record, "epin")
+    assert (said["1"], said["5a"]) == ("not tested", "holds")
+    assert not outcomes(record, "epin-expm1")
+
+
+def test_without_an_epin_model_the_paper_is_absent(folder):
+    runs, record, config = made_up({"ramp": 0.02}, models=["ramp", "svm"], kernels=["rbf"])
+    assert record.title == "Does Ramp beat SVM?" and not record.claims
+    text = page_text(runs, record, config)
+    assert "Epin" not in text and "claim" not in text.split("}")[-1]
+
+
+def test_an_entrant_meets_every_rival(folder):
+    leads = {"ramp": 0.02, "Tree": 0.05, "wave": -0.02}
+    settings = {"models": ["svm", "wave", TREE], "entrants": ["ramp"], "kernels": ["rbf"]}
+    runs, record, config = made_up(leads, title="<b>Mine</b> & yours", **settings)
+    assert record.finding[0] == (
+        "In this run, Ramp takes place 2 of 4. It is significantly better than Wave and SVM, "
+        "and worse than Tree. It beats SVM."
+    )
+    assert row_names(differences.draw(record)) == ["Tree‡", "SVM", "Wave"]
+    times = runs.assign(reused=(runs.model == "svm") | (runs.model + runs.dataset == "wavea"))
+    record = record.model_copy(update={"reused": reuse(times)})
+    stale = Reused(runs={}, fitted=0, versions={}, same_code=False)
+    text = page_text(runs, record, config, stale)
+    assert "|<b>Mine</b> & yours|" in text and "has changed since" in text
+    assert "SVM: all 90 runs" in text and "Wave: 9 of the 90 runs, on a." in text
+
+
+def test_two_entrants_meet_once(folder):
+    _, record, _ = made_up({"ramp": 0.02, "wave": 0.04}, models=["svm"], entrants=["ramp", "wave"])
+    pairs = [(row.model, row.rival) for row in record.reported[0].comparisons]
+    assert pairs == [("ramp", "svm"), ("ramp", "wave"), ("wave", "svm")]
+    assert (
+        "Wave takes place 1 of 3. It is significantly better than SVM and Ramp" in record.finding[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("lead", "luck", "words"),
+    [
+        (0.1, 0.01, "is unlikely to explain"),
+        (0, 0.05, "could explain"),
+        (0.1, 0, "cannot be tested"),
+    ],
+)
+def test_one_file_and_two_models(lead, luck, words, folder):
+    settings = {"models": ["svm", "ramp"], "kernels": ["rbf"], "repeats": 10}
+    _, record, _ = made_up({"ramp": lead}, ["mine"], luck, **settings)
+    assert words in record.finding[0] and "significant" not in record.finding[0]
+    assert "about this data set only" in " ".join(record.finding)
+
+
+def test_a_model_without_the_kernel_does_not_pass_for_one(folder):
+    _, record, _ = made_up({"Tree": 0.05}, models=["svm", TREE])
+    assert record.finding[0].startswith("In both kernels' tables, Tree is significantly better")
+    runs, record, config = made_up({"Tree": 0.05}, models=[TREE, TREE | {"name": "Twig"}])
+    text = page_text(runs, record, config)
+    assert len(record.reported) == 1 and "linear" not in text.split("}")[-1]
+
+
+def test_a_large_field_features_the_control_and_the_best(folder):
+    models = list(BUILT_IN)[:14]
+    leads = {model: place / 1000 for place, model in enumerate(models)}
+    _, record, _ = made_up(leads, NAMES[:6], models=models, control="svm", kernels=["rbf"])
+    assert record.featured == ["svm", *models[-5:]]
+    assert "too few data sets" in record.finding[0]
 
 
 @pytest.mark.parametrize("tau", [-1, -0.3, 0, 0.5, 1])
 def test_the_theorem_needs_a_slope_that_is_not_negative(tau):
     assert bayes_consistent(np.exp(tau))
     assert bayes_consistent(np.expm1(tau)) == (tau >= 0)
-
-
-def test_a_model_that_predicts_one_class_is_marked_and_never_bold(folder):
-    runs, _ = made_up({"epin": 0.04}, ["wdbc"], [0])
-    runs.loc[(runs.model == "epin") & (runs.repeat == 0), "classes_predicted"] = 1
-    runs = runs[(runs.kernel == "rbf") & (runs.selection == "cv")]
-    table = score_table("", runs, {"accuracy": METRICS["accuracy"]}, resolve({}).labels)
-    assert [cell.text[-1] == "†" for cell in table.rows[0][2:]] == [False, False, True, False]
-    assert not bold_models(runs)
-    assert [record["one_class_splits"] for record in table.records] == [0, 0, 1, 0]

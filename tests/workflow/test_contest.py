@@ -97,7 +97,7 @@ def test_names_stay_text_and_table_1_says_what_was_done(study):
     assert {NAME, LABEL} <= {cell.text for cell in page.iter("td")} and not list(page.iter("b"))
     row, three = pd.read_csv(study / "results/table1.csv").itertuples()
     assert three.preparation.endswith("30 groups whole; 'column 6' alone separates the classes")
-    finding = next(each.text for each in page.iter("p") if each.get("id") == "finding")
+    finding = "".join(page.find(".//section").itertext())
     assert "mean G-mean" in finding and "In three, 'column 6' alone separates" in finding
     assert (row.dataset, row.positive) == (NAME, f"'{LABEL}")
     assert (

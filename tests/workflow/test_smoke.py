@@ -62,7 +62,9 @@ def test_the_report_is_one_valid_page(study):
     parser = html5lib.HTMLParser(strict=True, namespaceHTMLElements=False)
     page = parser.parse((study / "results/report.html").read_text(encoding="utf-8"))
     images = [image.get("src") for image in page.iter("img")]
-    assert len(images) == len(list((study / "figures").glob("*.png"))) == 9
+    assert (
+        len(images) == len(list((study / "figures").glob("*.png"))) - 1 == 10
+    )  # No ranks of one set.
     assert all(image.startswith("data:image/png;base64,iVBOR") for image in images)
     assert not [*page.iter("script"), *page.iter("link")]
     assert {link.get("href")[1:] for link in page.iter("a")} <= {
@@ -79,7 +81,7 @@ def test_a_browser_loads_the_report(study, tmp_path):
     flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"]
     flags += ["--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
     flags += [f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0)]
-    assert "<title>9</title>" in call(
+    assert "<title>10</title>" in call(
         "chromium", *flags, "--dump-dom", page.as_uri(), folder=tmp_path
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -124,6 +125,7 @@ def _negative_best(evidence: Evidence) -> Finding:
     return wins > 0, f"{wins} of {len(table)} curves"
 
 
+@cache
 def bayes_consistent(slope: float) -> bool:
     """Whether, for every class probability p ≠ ½, the expected loss has a minimum with p's sign."""
     p = np.delete(np.arange(1, 200) / 200, 99)[:, None]

@@ -119,7 +119,8 @@ def _claims(record: Verdict) -> str:
 
 
 def _optimism(record: Verdict) -> str:
-    gains = [100 * row.gain for row in record.inflation]
+    if not (gains := [100 * row.gain for row in record.inflation]):
+        return ""
     reach = " to ".join(dict.fromkeys(f"{pick(gains):.1f}" for pick in (min, max)))
     text = f"Tuning on the test rows adds {reach} points to a model's mean {record.measure}."
     if flattered := _ahead(record, "test") - _ahead(record, record.selection):

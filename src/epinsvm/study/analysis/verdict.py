@@ -67,7 +67,7 @@ def decide(
         reused=list(reused),
         contests=contests,
         claims=judge(runs, curves),
-        inflation=_inflation(runs),
+        inflation=_inflation(runs, config),
         evidence=_certificates(runs),
         separating={each.name: each.separating for each in datasets if each.separating},
     )
@@ -153,10 +153,11 @@ def reuse(times: pd.DataFrame) -> list[Reuse]:
     ]
 
 
-def _inflation(runs: pd.DataFrame) -> list[Inflation]:
+def _inflation(runs: pd.DataFrame, config: Config) -> list[Inflation]:
     means = runs.pivot_table("score", ["kernel", "model"], "selection", sort=False)
     rows = means.assign(gain=means["test"] - means["cv"]).reset_index().to_dict("records")
-    return [Inflation(**row) for row in rows]
+    searched = {model.name for model in config.models if not model.tunes_itself}
+    return [Inflation(**row) for row in rows if row["model"] in searched]
 
 
 def _certificates(runs: pd.DataFrame) -> Certificates:

@@ -1,6 +1,7 @@
 """The finding's picture: each difference with its interval."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,7 +13,7 @@ from epinsvm.study.labels import KERNELS, dataset_label
 from epinsvm.study.reporting.figures import style
 
 _WIDTH, _LINE = 4.2, 0.155  # Inches. It is narrow enough for a phone, or a journal's column.
-_LOOKS = {
+_LOOKS: dict[str, dict[str, Any]] = {
     BETTER: {"color": "#0072B2", "marker": ">"},
     WORSE: {"color": "#D55E00", "marker": "<"},
 }
@@ -34,7 +35,7 @@ def draw(record: Verdict) -> Figure:
     places, names, depth = [], [], 0.0
     for heading, group in groups.items():
         lines = style.label(heading, 58)
-        bold = {"weight": "bold", "fontfamily": style.fonts(), "in_layout": False}
+        bold: dict[str, Any] = {"weight": "bold", "fontfamily": style.fonts(), "in_layout": False}
         panel.text(0.012, depth + 0.2, lines, transform=margin, va="top", **bold)
         depth += lines.count("\n") + 1.3
         top = depth
@@ -60,7 +61,7 @@ def draw(record: Verdict) -> Figure:
 
 def _groups(record: Verdict) -> dict[str, list[tuple[str, Comparison]]]:
     """The rows under each heading, with their names. The best placed model comes first."""
-    groups, labels = defaultdict(list), record.marked_labels
+    groups, labels = dict[str, list[tuple[str, Comparison]]](), record.marked_labels
     for contest in record.reported:
         named = {row: row.rival if record.entrants else row.model for row in contest.comparisons}
         sections = defaultdict(list)
@@ -73,7 +74,7 @@ def _groups(record: Verdict) -> dict[str, list[tuple[str, Comparison]]]:
             sections[", ".join(words)].append(row)
         for heading, rows in sections.items():
             rows.sort(key=lambda row: list(contest.ranks).index(named[row]))
-            groups[heading] += [(labels[named[row]], row) for row in rows]
+            groups[heading] = [(labels[named[row]], row) for row in rows]
     return groups
 
 

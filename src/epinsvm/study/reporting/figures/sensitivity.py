@@ -41,8 +41,9 @@ def draw(points: pd.DataFrame, record: Verdict) -> Figure:
 
 def _lines(panel: Axes, rows: pd.DataFrame, record: Verdict) -> None:
     look, places = style.looks(record.featured), _places(list(rows.value.unique()))
+    # A grey line that stands alone need not give way to others.
     unnamed = rows.model.nunique() == 1 and rows.model.iloc[0] not in record.featured
-    alone = {"color": "#666666"} if unnamed else {}  # It need not give way to other lines.
+    alone: dict[str, Any] = {"color": "#666666"} if unnamed else {}
     by_point = rows.groupby(["kernel", "model", "value"], sort=False).accuracy
     # A point that is unbounded on one set has no mean.
     means = 100 * by_point.mean().where(by_point.count() == by_point.size())
@@ -53,7 +54,9 @@ def _lines(panel: Axes, rows: pd.DataFrame, record: Verdict) -> None:
     values = sorted(places, key=places.__getitem__)
     shown = values[:: -(-(len(values) - 1) // (_TICKS - 1)) or 1]
     names = [style.label(parameter_value(_parsed(value)), 9) for value in shown]
-    slanted = {"rotation": 35, "ha": "right"} if len(names) * max(map(len, names)) > 20 else {}
+    slanted: dict[str, Any] = (
+        {"rotation": 35, "ha": "right"} if len(names) * max(map(len, names)) > 20 else {}
+    )
     panel.set_xticks([places[value] for value in shown], names, fontfamily=style.fonts(), **slanted)
     panel.locator_params(axis="y", nbins=4)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from epinsvm.study.analysis.results import read_table
 from epinsvm.study.config.settings import Config
 from epinsvm.study.jobs.products import distinct_kernels
-from epinsvm.study.labels import SELECTIONS, count, parameter_label, parameter_value
+from epinsvm.study.labels import SELECTIONS, count, parameter_label, parameter_value, series
 from epinsvm.study.reporting.tables.layout import ROW, ROW_COLUMNS, Field, records_of, row_heading
 from epinsvm.study.reporting.tables.markup import write
 from epinsvm.study.reporting.tables.table import Cell, Column, Table
@@ -47,7 +47,7 @@ def parameters(runs: pd.DataFrame, config: Config) -> Table:
     ]
     columns += [Column(field.labels[model], "Support vectors", "number") for model in counted]
     rows = [
-        row_heading(*row, config)
+        row_heading(row, config)
         + [Cell(", ".join(map(parameter_value, chosen[*row, model].values()))) for model in names]
         + [
             Cell(f"{vectors[key]:.0f}" if (key := (*row, model)) in vectors else "–")
@@ -105,6 +105,8 @@ def timing(times: pd.DataFrame, config: Config) -> Table:
     ]
     if (means.searched_together > 1).any():
         notes.append("§ These models share one search, and each shows all of its time.")
+    if tuned := [each.label for each in config.models_in(kernel) if each.tunes_itself]:
+        notes.append(f"The search of {series(tuned)} is part of its fit.")
     if means.reused.any():
         notes.append("* Published runs, timed on another machine.")
     columns = [

@@ -20,7 +20,8 @@ ROW = ["dataset", "noise", "noise_kind"]
 ROW_COLUMNS = [Column("Data set"), Column("Noise", kind="number")]
 
 
-def row_heading(dataset: str, noise: float, kind: str, config: Config) -> list[Cell]:
+def row_heading(row: tuple[str, float, str], config: Config) -> list[Cell]:
+    dataset, noise, kind = row
     return [Cell(dataset_label(dataset)), Cell(noise_heading(kind, noise, config))]
 
 

@@ -62,7 +62,7 @@ def score_table(
         for row, more in zip(footer, _footer(summary, name, metric, field), strict=True):
             row += more
     rows = [
-        row_heading(*key, config)
+        row_heading(key, config)
         + [cell for each in metrics.items() for cell in _row(models, *each, field)]
         for key, models in summary.groupby(ROW, sort=False)
     ]
@@ -81,6 +81,9 @@ def _notes(runs: pd.DataFrame, config: Config, ranked: bool) -> Iterator[str]:
     if ranked:
         yield "Ranks are taken on each data set, over all its noise levels; 1 is best."
     yield CHOICE[runs.selection.iloc[0]]
+    tuned = [each.label for each in config.models_in(runs.kernel.iloc[0]) if each.tunes_itself]
+    if tuned:
+        yield f"{series(tuned)} always tunes itself on the training rows."
     if config.scoring != "accuracy":
         yield f"The criterion is {in_prose(config.tuned_by.label)}."
     if config.protocol == "literal":
