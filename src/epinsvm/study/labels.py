@@ -54,7 +54,8 @@ def parameter_label(name: str) -> str:
 
 
 def parameter_value(value: object) -> str:
-    return f"{value:.4g}".replace("-", "−") if isinstance(value, float) else str(value)
+    text = f"{value:.4g}" if isinstance(value, float) else str(value)
+    return text.replace("-", "−") if isinstance(value, int | float) else text
 
 
 def points(fraction: float) -> str:

@@ -32,8 +32,10 @@ def question(record: Verdict) -> str:
 
 
 def answer(record: Verdict) -> str:
+    if not record.models[1:]:
+        return "With one model, there is nothing to compare."
     if not any(contest.comparisons for contest in record.reported):
-        return "No two models share a table, so there is nothing to compare."
+        return "No model has a rival in its table, so there is nothing to compare."
     if record.size["dataset"] < MIN_DATASETS:
         sentences = by_kernel(record, _on_few_datasets)
     else:
@@ -98,6 +100,13 @@ def _of_entrants(record: Verdict, contest: Standing) -> str:
     return ". ".join(_of_entrant(record, contest, model) for model in entrants)
 
 
+def _place(record: Verdict, contest: Standing, model: str) -> str:
+    ranks = list(contest.ranks.values())
+    verb = "shares" if ranks.count(contest.ranks[model]) > 1 else "takes"
+    place = 1 + ranks.index(contest.ranks[model])
+    return f"{record.labels[model]} {verb} place {place} of {len(ranks)}"
+
+
 def _of_entrant(record: Verdict, contest: Standing, entrant: str) -> str:
     rivals = defaultdict(list)
     for row in sorted(contest.comparisons, key=lambda row: -abs(row.estimate)):
@@ -106,8 +115,7 @@ def _of_entrant(record: Verdict, contest: Standing, entrant: str) -> str:
         elif row.rival == entrant:
             rivals[{BETTER: WORSE, WORSE: BETTER}.get(row.verdict, row.verdict)].append(row.model)
     total, control = len(contest.ranks) - 1, record.labels[contest.control]
-    place = 1 + sum(rank < contest.ranks[entrant] for rank in contest.ranks.values())
-    text = f"{record.labels[entrant]} takes place {place} of {total + 1}"
+    text = _place(record, contest, entrant)
     if len(rivals[UNREACHABLE]) == total:
         return f"{text}, but {_too_few('a rival')}"
 
@@ -129,6 +137,12 @@ def _on_few_datasets(record: Verdict, contest: Standing) -> str:
     rows = contest.comparisons
     if not rows[1:]:
         return _single(record, rows[0])
+    places = [_place(record, contest, model) for model in contest.ranks if model in record.entrants]
+    return "; ".join(filter(None, [series(places), _against_luck(record, contest)]))
+
+
+def _against_luck(record: Verdict, contest: Standing) -> str:
+    rows = contest.comparisons
     clear = [*_with(BETTER, rows), *_with(WORSE, rows)]
     if all(row.verdict == NO_TEST for row in rows):
         return "the splits give no measure of chance, so no difference can be tested"
