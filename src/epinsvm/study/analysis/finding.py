@@ -72,8 +72,8 @@ def _largest_gain(record: Verdict) -> str:
         model, control = record.labels[best.model], record.labels[best.rival]
         size = f"{points(best.estimate)} points (interval {span(best.interval)})"
         if rows[1:]:
-            return f"{model} does best against {control}, typically by {size}"
-        return f"{model} typically differs from {control} by {size}"
+            return f"the best typical difference from {control} is {size}, for {model}"
+        return f"the typical difference of {model} from {control} is {size}"
 
     return by_kernel(record, clause) if record.size["dataset"] >= MIN_DATASETS else ""
 

@@ -45,9 +45,11 @@ def leaderboard(contest: Standing, runs: pd.DataFrame, config: Config) -> Table:
     field, ranks = Field(config, contest.kernel), pd.Series(contest.ranks)
     runs = runs[(runs.kernel == contest.kernel) & (runs.selection == contest.selection)]
     by_noise = runs.groupby(["noise_kind", "noise", "model"]).score.mean().round(12)
-    means = {"All": pd.Series(contest.means)}
+    means = {f"{config.tuned_by.label} (%)": pd.Series(contest.means)}
     if 1 < len(config.noises) <= _MOST_LEVELS:
-        means |= {noise_heading(*noise, config): by_noise[noise] for noise in config.noises}
+        means |= {
+            f"At {noise_heading(*each, config)} noise": by_noise[each] for each in config.noises
+        }
     places = ranks.rank(method="min").astype(int)
     rows = [
         [
@@ -57,9 +59,8 @@ def leaderboard(contest: Standing, runs: pd.DataFrame, config: Config) -> Table:
         + [Cell(f"{100 * each[model]:.2f}") for each in means.values()]
         for model, rank in contest.ranks.items()
     ]
-    group = f"{config.tuned_by.label} (%){', by noise' if len(means) > 1 else ''}"
     columns = [Column("Model"), Column("Mean rank", kind="number")]
-    columns += [Column(heading, group, "number") for heading in means]
+    columns += [Column(heading, kind="number") for heading in means]
     records = [
         {"kernel": contest.kernel, "place": places[model], "model": model, "mean_rank": rank}
         | {"mean": round(contest.means[model], 12)}
