@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +17,10 @@ from epinsvm.study.labels import (
     SELECTIONS,
     dataset_label,
     noise_label,
+    points,
 )
 
+NAMED_BY_PAPER = ("wdbc", "monks3", "cloud")  # Of its eight data sets.
 Finding = tuple[bool, str]  # Whether the claim holds, and what was measured.
 _SLOPES: dict[str, Callable[[Any], Any]] = {"epin": np.exp, "epin-expm1": np.expm1}
 _BOTH = ("svm", "pin")
@@ -46,10 +49,11 @@ class Evidence:
     ) -> pd.Series:
         """Epin-SVM's lead over the best rival on each set. `noise=None` averages all levels."""
         levels = [0, 0.05, 0.1] if noise is None else [noise]
-        rows = self._within(self.means, (self.reading, *rivals), levels, dataset)
-        if kernel not in set(rows.kernel):
+        rows = self.means[self.means.kernel == kernel]
+        if self.reading not in set(rows.model):
             raise NotTestedError(f"needs the {KERNELS[kernel]} kernel")
-        table = rows[rows.kernel == kernel].pivot_table(metric, "dataset", "model")
+        rows = self._within(rows, (self.reading, *rivals), levels, dataset)
+        table = rows.pivot_table(metric, "dataset", "model")
         return table[self.reading] - table[list(rivals)].max(axis=1)
 
     def along_tau(self) -> list[pd.DataFrame]:
@@ -91,7 +95,7 @@ def _counted(leads: pd.Series, rule: Callable[[float, float, float], bool]) -> F
 
 
 def _single(lead: pd.Series, sign: int) -> Finding:
-    return bool(round(sign * lead.iloc[0], 10) >= LEVEL), f"{100 * lead.iloc[0]:+.2f} points"
+    return bool(round(sign * lead.iloc[0], 10) >= LEVEL), f"{points(lead.iloc[0])} points"
 
 
 def _first(evidence: Evidence) -> Finding:
@@ -121,6 +125,7 @@ def _negative_best(evidence: Evidence) -> Finding:
     return wins > 0, f"{wins} of {len(table)} curves"
 
 
+@cache
 def bayes_consistent(slope: float) -> bool:
     """Whether, for every class probability p ≠ ½, the expected loss has a minimum with p's sign."""
     p = np.delete(np.arange(1, 200) / 200, 99)[:, None]
@@ -229,7 +234,7 @@ CLAIMS = [
 
 
 def judge(runs: pd.DataFrame, curves: pd.DataFrame) -> list[JudgedClaim]:
-    """Each claim with an outcome for both readings and both selections."""
+    """Each claim with an outcome for each reading that ran, and both selections."""
     keys = ["dataset", "noise", "kernel", "model"]
     # The paper knows only random flips. Other runs keep their models' names, but match no level.
     runs = runs.assign(noise=runs.noise.where(runs.noise_kind.isin([NO_NOISE, "label"]), -1))
@@ -242,8 +247,11 @@ def judge(runs: pd.DataFrame, curves: pd.DataFrame) -> list[JudgedClaim]:
             reading,
         )
         for reading in READINGS
+        if reading in set(runs.model)
         for selection in SELECTIONS
     }
+    if not evidence:
+        return []
     judged = []
     for number, text, rule, test in CLAIMS:
         outcomes = []
