@@ -8,7 +8,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from epinsvm.study.config.load import resolve
 from epinsvm.study.errors import StudyError
-from epinsvm.study.jobs import ending, products, resources as needs, reuse
+from epinsvm.study.jobs import archive, ending, products, resources as needs, reuse
 from epinsvm.study.jobs.console import console
 from epinsvm.study.jobs.digests import code_of
 from epinsvm.study.jobs.environment import CONDA_FILE, choose_python
@@ -18,6 +18,8 @@ from epinsvm.study.jobs.store import LOGS
 STARTED = time.time()
 try:
     settings = resolve(config)
+    if settings.reuse:  # Now, since Snakemake would swallow the message after a checkpoint.
+        archive.read_index()
 except StudyError as error:
     sys.exit(f"epinsvm: {error}")
 uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
@@ -70,10 +72,6 @@ def planned():
     for key in plan.downloads:
         checkpoints.download.get(key=key)
     checkpoints.check.get(key=plan.check)
-    try:
-        plan.jobs
-    except StudyError as error:
-        sys.exit(f"epinsvm: {error}")
     return plan
 
 
