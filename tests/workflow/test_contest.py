@@ -21,7 +21,7 @@ def study(tmp_path_factory):
     folder, page = tmp_path_factory.mktemp("contest"), "docs/adding-a-loss.md"
     for file, block in [("mine.py", 0), ("my_loss.py", -1)]:
         (folder / file).write_text(code_blocks(page, "python")[block], encoding="utf-8")
-    new_losses = [yaml.safe_load(block)["models"][-1] for block in code_blocks(page, "yaml")]
+    new_losses = [yaml.safe_load(block)["entrants"][-1] for block in code_blocks(page, "yaml")]
     rival = {
         "name": "k_NN",
         "estimator": "sklearn.neighbors.KNeighborsClassifier",
@@ -97,7 +97,7 @@ def test_names_stay_text_and_table_1_says_what_was_done(study):
     assert {NAME, LABEL} <= {cell.text for cell in page.iter("td")} and not list(page.iter("b"))
     row, three = pd.read_csv(study / "results/table1.csv").itertuples()
     assert three.preparation.endswith("30 groups whole; 'column 6' alone separates the classes")
-    finding = next(each.text for each in page.iter("p") if each.get("id") == "finding")
+    finding = "".join(page.find(".//section").itertext())
     assert "mean G-mean" in finding and "In three, 'column 6' alone separates" in finding
     assert (row.dataset, row.positive) == (NAME, f"'{LABEL}")
     assert (
