@@ -17,7 +17,7 @@ from epinsvm.study.data.readers.cells import is_number, plain, spell
 from epinsvm.study.data.readers.layout import Row
 from epinsvm.study.data.readers.table import Table
 from epinsvm.study.errors import StudyError
-from epinsvm.study.reporting.tables.markup import _spreadsheet_text
+from epinsvm.study.reporting.tables.markup import spreadsheet_text
 
 _OTHER_FORMATS = (*excel.SUFFIXES, ".mat", ".arff", ".gz", ".bz2")
 # In a row whose cells each follow a NUL: a cell that starts like a formula, and is no plain number.
@@ -113,6 +113,6 @@ def _as_text(row: Row) -> Row:
     if not _MAYBE_FORMULA.search("\0" + "\0".join(row)):
         return row
     return [
-        cell if (text := _spreadsheet_text(cell)) == cell or is_number(plain(cell)) else text
+        cell if (text := spreadsheet_text(cell)) == cell or is_number(plain(cell)) else text
         for cell in row
     ]

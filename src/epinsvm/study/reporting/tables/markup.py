@@ -30,7 +30,7 @@ def _write_csv(records: list[dict[str, Any]], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerows(records[:1])
-        writer.writerows(map(_spreadsheet_text, record.values()) for record in records)
+        writer.writerows(map(spreadsheet_text, record.values()) for record in records)
 
 
 def markdown(table: Table) -> str:
@@ -79,7 +79,7 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]|$~])", r"\\\1", html.escape(" ".join(text.split()), quote=False))
 
 
-def _spreadsheet_text(value: Any) -> Any:
+def spreadsheet_text(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     formula = (
         isinstance(value, str)
