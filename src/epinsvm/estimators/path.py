@@ -40,7 +40,6 @@ class Route:
 
     def __init__(self, settings: Sequence[Setting]) -> None:
         self.settings = settings
-        self._shapes: dict[Hashable, Shape] = {}
 
     def __len__(self) -> int:
         return len(self.settings)
@@ -67,12 +66,13 @@ class Route:
     def has_formula(self) -> bool:
         return any(loss.is_formula for _, loss in self.settings)
 
-    def shape(self, loss: Loss) -> Shape:
-        """A formula is examined once, for all values of C and all sets of rows."""
-        key = Setting(0, loss).identity
-        if key not in self._shapes:
-            self._shapes[key] = shape_of(loss)
-        return self._shapes[key]
+    @cached_property
+    def shapes(self) -> list[Shape | None]:
+        """Of each setting's formula. One is examined once, for all C and all sets of rows."""
+        keys = [Setting(0, loss).identity for _, loss in self.settings]
+        losses = {key: loss for key, (_, loss) in zip(keys, self.settings, strict=True)}
+        found = {key: shape_of(loss) for key, loss in losses.items() if loss.is_formula}
+        return [found.get(key) for key in keys]
 
     @cached_property
     def largest_C(self) -> float:
@@ -191,10 +191,10 @@ class _Walk:
             fit = hard_margin(loss, self.solver.solve, self.y, self.weights)
         else:
             before, last = self._last or (C, None)
-            if loss.is_formula:
+            if loss.is_formula and (shape := self.route.shapes[place]):
                 # The rounding errors of a larger C's β could pass for a lower objective.
                 neighbour = last if before <= C else None
-                fit = self._starts.minimise(loss, self.route.shape(loss), C, neighbour)
+                fit = self._starts.minimise(loss, shape, C, neighbour)
             else:
                 start = rescaled(last.solution, C / before, self.y) if last else None
                 fit = loss.minimise(self.solver.solve, self.y, C * self.weights, start)

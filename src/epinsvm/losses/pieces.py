@@ -18,6 +18,7 @@ from epinsvm.solvers.jit import compiled
 _STEP = 2e-5  # Of the differences that stand in for derivatives.
 _TRUST = 4  # How far along u a parabola reaches.
 _STRAIGHT = 0.02  # A curvature below this share of the slope is left out.
+_REACHES = 10.0 ** np.arange(-7, -1)[:, None]  # How far beside u a close look goes.
 
 
 class Pieces(NamedTuple):
@@ -32,7 +33,8 @@ class Pieces(NamedTuple):
 
     @classmethod
     def at(cls, shape: Shape, u: Floats) -> "Pieces":
-        pieces, points = cls(u, *np.empty((5, len(u)))), np.empty(3 * len(u))
+        rows, points = np.empty((5, len(u))), np.empty(3 * len(u))
+        pieces = cls(u, rows[0], rows[1], rows[2], rows[3], rows[4])  # Unpacking is slower.
         _place(shape.outline, pieces, points)
         _differentiate(pieces, points, np.ascontiguousarray(shape.function(points), float))
         return pieces
@@ -44,16 +46,19 @@ class Pieces(NamedTuple):
         `closely` also looks beside u, for slopes that change too suddenly for a tangent.
         """
         off = np.empty(len(pull))
-        size = float(shares @ (pull * pull)) ** 0.5 + 1e-3 * shape.outline.scale
+        size = float(shares.dot(pull * pull)) ** 0.5 + 1e-3 * shape.outline.scale
         _distances(self, pull, size, off)
-        for reach in 10.0 ** np.arange(-7, -1) if closely else ():
-            before, after = (Pieces.at(shape, self.u + s).slope for s in (-reach, reach))
-            off = np.where((pull - before) * (pull - after) <= 0, np.minimum(off, reach), off)
-        return float(np.sqrt(shares @ (off * off)))
+        if closely:
+            beside = self.u + np.array([-_REACHES, _REACHES])
+            before, after = Pieces.at(shape, beside.ravel()).slope.reshape(beside.shape)
+            crossed = (pull - before) * (pull - after) <= 0
+            off = np.where(crossed, np.minimum(off, _REACHES), off).min(axis=0)
+        return float(shares.dot(off * off)) ** 0.5
 
     def dual(self, shape: Shape, y: Floats, costs: Floats, aimed: Floats, tol: float) -> Dual:
         """A row sees the nearest kink if it is on it, or the last dual `aimed` it that far."""
-        dual = Dual(*np.empty((4, len(y))))
+        rows = np.empty((4, len(y)))
+        dual = Dual(rows[0], rows[1], rows[2], rows[3])
         if not _fill(shape.outline, self, y, costs, aimed, 2 * tol + _STEP, dual):
             # Straight pieces would let b run off, so they are bent.
             bent = np.maximum(self.curvature, np.abs(self.slope) + 1e-3 * shape.outline.scale)

@@ -15,6 +15,7 @@ from epinsvm.solvers.kernels import KernelMatrix
 _BYTES_PER_ENTRY = 200  # Measured: cvxpy copies the quadratic form many times over.
 _FINEST_TOL = 1e-6  # On a nearly singular K, a gap of 1e-13 can leave this KKT violation.
 _POLISH_WORK = 10**11
+_MOST_FREED = 100
 _CLARABEL = {"solver": "CLARABEL", "tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "tol_feas": 1e-11}
 _PIQP = {"solver": "PIQP", "eps_abs": 1e-10, "eps_rel": 1e-12}
 
@@ -66,7 +67,8 @@ class CvxpySolver:
                 f"cvxpy found no solution (status: {problem.status}). "
                 'Scale the features, lower C, or use solver="auto".'
             )
-        return min(found, key=lambda attempt: attempt[0])[1]
+        best = min(found, key=lambda attempt: attempt[0])[1]
+        return best if best.converged else self._mend(dual, best)
 
     def sweep(self, first: Dual, last: Dual, stops: Stops) -> bool:
         """cvxpy solves each point on its own."""
@@ -110,6 +112,32 @@ class CvxpySolver:
         beta = np.where(dual.upper - rough < scale * residual, dual.upper, rough)
         beta = np.where(rough - dual.lower < -scale * residual, dual.lower, beta)
         free = np.flatnonzero((beta > dual.lower) & (beta < dual.upper))
+        beta, before = self._settle(dual, beta, free, intercept), dual.objective(rough, outputs)
+        return (
+            beta
+            if dual.objective(beta, self.outputs(beta)) >= before - 1e-11 * abs(before)
+            else rough
+        )
+
+    def _mend(self, dual: Dual, flawed: Solution) -> Solution:
+        """On a nearly singular K, `_polish` can put a variable on a bound that should be free.
+
+        So free the worst of those, one at a time.
+        """
+        beta, outputs = flawed.beta, flawed.outputs
+        for _ in range(min(_MOST_FREED, _POLISH_WORK // len(beta) ** 3)):
+            slack, intercept = dual.slack(beta, outputs), dual.intercept(beta, outputs)
+            free = slack.free
+            urge = np.maximum(slack.rising - intercept, intercept - slack.falling)
+            free[np.where(free, -np.inf, urge).argmax()] = True
+            beta = self._settle(dual, beta.copy(), np.flatnonzero(free), intercept)
+            outputs = self.outputs(beta)
+            if dual.violation(beta, outputs) < self.tol:
+                return Solution(beta, outputs, flawed.iterations)
+        return flawed
+
+    def _settle(self, dual: Dual, beta: Floats, free: Indices, intercept: float) -> Floats:
+        """Solve for the free variables, in place. One that meets a bound stays on it."""
         for _ in range(min(len(free), _POLISH_WORK // (len(free) ** 3 + 1))):
             step = self._newton_step(dual, beta, free, intercept)
             wall = np.where(step > 0, dual.upper[free], dual.lower[free])
@@ -119,12 +147,7 @@ class CvxpySolver:
             if room[first] >= 1:
                 break
             beta[free[first]], free = wall[first], np.delete(free, first)
-        beta, before = dual.feasible(beta), dual.objective(rough, outputs)
-        return (
-            beta
-            if dual.objective(beta, self.outputs(beta)) >= before - 1e-11 * abs(before)
-            else rough
-        )
+        return dual.feasible(beta)
 
     def _newton_step(self, dual: Dual, beta: Floats, free: Indices, intercept: float) -> Floats:
         system = np.ones((len(free) + 1, len(free) + 1))

@@ -66,7 +66,7 @@ class Dual(NamedTuple):
 
     def intercept(self, beta: Floats, outputs: Floats) -> float:
         """The b that minimises the primal for this β; of an interval, the midpoint."""
-        return best_intercept(self, beta, outputs, *np.empty((2, len(beta))))
+        return best_intercept(self, beta, outputs, np.empty(len(beta)), np.empty(len(beta)))
 
     def primal(self, solution: "Solution") -> float:
         """The objective of the model that a solution stands for, which no dual value exceeds."""

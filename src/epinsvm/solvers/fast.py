@@ -13,6 +13,7 @@ from epinsvm.solvers.decomposition import decompose
 from epinsvm.solvers.dual import Dual, Solution, Stops
 from epinsvm.solvers.effort import Effort
 from epinsvm.solvers.homotopy import Homotopy, most_free
+from epinsvm.solvers.jit import compiled
 from epinsvm.solvers.kernels import KernelMatrix
 from epinsvm.solvers.newton import newton
 from epinsvm.solvers.row_cache import RowCache
@@ -51,12 +52,12 @@ class FastSolver:
 
         A solve that stops short returns the best model that a looser tol would have, at least.
         """
-        cold = Solution(np.zeros(self.n), np.zeros(self.n))
-        solution = self._solve(dual, start or cold)
+        solution = self._solve(dual, start or self._cold())
         if self._wants_sweeps and self.n > _SMALL_ROWS:
             self._effort.record(dual, solution)
         if solution.converged:
             return solution
+        cold = self._cold()
         tried = [solution] if dual.feasible(cold.beta).any() else [solution, cold]
         if self.tol < 1e-3:
             self._cache = self._homotopy = None
@@ -99,6 +100,9 @@ class FastSolver:
         """Kβ, to the precision of the cached rows."""
         return self._rows().dot(beta) if self.gram.features is None else self.gram.dot(beta)
 
+    def _cold(self) -> Solution:
+        return Solution(np.zeros(self.n), np.zeros(self.n))
+
     def _solve(self, dual: Dual, start: Solution) -> Solution:
         X, steps = self.gram.features, min(self.max_iter, _NEWTON_STEPS)
         if X is None:
@@ -114,7 +118,7 @@ class FastSolver:
             if solution.converged or solution.iterations >= self.max_iter:
                 return solution
             # Badly scaled features: XXᵀ has lost digits that X still has.
-            start = Solution(np.zeros(self.n), np.zeros(self.n))
+            start = self._cold()
         else:
             return newton(X, dual, start, self.tol, steps)
         second = newton(X, dual, start, self.tol, steps)
@@ -151,7 +155,7 @@ class FastSolver:
         """SMO, until it converges or has cost as much as the homotopy would."""
         beta, cache = dual.feasible(start.beta), self._rows()
         solution, change = Solution(beta, start.outputs), beta - start.beta
-        if change.any():
+        if np.count_nonzero(change):
             solution = Solution(beta, start.outputs + cache.dot(change))
         # Without the homotopy's K at hand, a loose tol is worth more steps.
         least = (100 if self._single else 10) * self.n
@@ -167,7 +171,7 @@ class FastSolver:
             if steps >= patience:
                 break
             patience = min(patience, 2 * steps)
-        return solution._replace(iterations=steps)
+        return Solution(solution.beta, solution.outputs, steps, solution.converged)
 
     def _finish(self, dual: Dual, rough: Solution) -> Solution:
         """Pivot to the exact optimum, which SMO nears slowly if K is ill-conditioned."""
@@ -209,9 +213,8 @@ class FastSolver:
     def _rounding_matters(self, dual: Dual, solution: Solution) -> bool:
         """Whether rounded entries or a long sum have moved the outputs by a real share of `tol`."""
         rows, exact = self._probe
-        values = exact @ solution.beta
-        errors = np.abs(values - solution.outputs[rows])
-        if not errors.max() <= min(self.tol / 2, np.ptp(values) / 100):
+        worst, mean, span = _errors(exact.dot(solution.beta), solution.outputs[rows])
+        if not (worst <= min(self.tol / 2, span / 100) and mean < np.inf):
             return True
         if self.many:
             return False
@@ -220,7 +223,7 @@ class FastSolver:
         kinks = (dual.upper - dual.lower)[
             (dual.lower < beta) & (beta < dual.upper) & (dual.ridge == 0)
         ]
-        drift = errors.mean() * np.sqrt(beta @ beta / 4 + kinks @ kinks)
+        drift = mean * np.sqrt(beta @ beta / 4 + kinks @ kinks)
         return bool(drift > self.tol / 100 * abs(dual.objective(beta, solution.outputs)))
 
     def _can_be_evaluated(self, solution: Solution) -> bool:
@@ -235,6 +238,17 @@ class FastSolver:
         if self.gram.kernel.name != "precomputed":
             rows = np.argsort(row_norms(self.gram.left, squared=True))[rows]
         return rows, self.gram.take(rows, slice(None)).dense()
+
+
+@compiled
+def _errors(exact: Floats, rounded: Floats) -> tuple[float, float, float]:
+    """The largest and the mean error, and the range of the exact values."""
+    worst, total, low, high = 0.0, 0.0, np.inf, -np.inf
+    for i in range(len(exact)):
+        error = abs(exact[i] - rounded[i])
+        worst, total = max(worst, error), total + error
+        low, high = min(low, exact[i]), max(high, exact[i])
+    return worst, total / len(exact), high - low
 
 
 def _primal(dual: Dual, solution: Solution) -> float:
