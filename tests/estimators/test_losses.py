@@ -28,6 +28,7 @@ from epinsvm import (
     TruncatedPinSVC,
     WaveSVC,
 )
+from epinsvm.solvers.convex import CvxpySolver
 from epinsvm.study.fitting.second_opinion import second_opinion
 
 CONVEX = [
@@ -121,3 +122,19 @@ def test_the_sparse_losses_have_fewer_support_vectors(model):
 def test_a_loss_without_a_dual_is_refused(shape):
     with pytest.raises(ValueError, match="needs"):
         Loss(**shape)
+
+
+def test_cvxpy_frees_a_variable_that_its_polish_left_on_a_bound(monkeypatch):
+    polish = CvxpySolver._polish
+
+    def flawed(solver, dual, rough):
+        beta = polish(solver, dual, rough)
+        last = np.flatnonzero((dual.lower < beta) & (beta < dual.upper))[-1]
+        beta[last] = dual.lower[last]
+        return dual.feasible(beta)
+
+    monkeypatch.setattr(CvxpySolver, "_polish", flawed)
+    X, y = noisy(60)
+    ours, exact = (PinSVC(C=8, solver=each, tol=1e-8).fit(X, y) for each in ("cvxpy", "auto"))
+    assert ours.fit_status_ == 0
+    assert ours.objective_ == pytest.approx(exact.objective_, rel=1e-7)

@@ -53,12 +53,23 @@ class Starts:
 
     def _explore(self, descent: Descent, nothing: Fit, *convex: Fit) -> Fit:
         """Descend twice, then shake the better end in three ways, so that rows can change sides."""
-        best = _lowest(descent.run(nothing), descent.run(*convex))
+        best = self._lowest(descent.run(nothing), descent.run(*convex))
         shaken = [best._replace(solution=best.solution.scaled(4), intercept=4 * best.intercept)]
         for factor in (1 / 4, 4):
             other_C = Descent(self.solver, descent.shape, self.y, factor * descent.costs, 0.01)
             shaken.append(other_C.run(best))
-        return _lowest(best, *map(descent.run, shaken))
+        return self._lowest(best, *map(descent.run, shaken))
+
+    def _lowest(self, *fits: Fit) -> Fit:
+        """Of ends that differ only by rounding, the first that converged."""
+        least = min(fit.objective for fit in fits)
+        # The solver's own error can put an end that stalled just below one that reached `tol`.
+        for share, tol in ((1e-9, self.solver.tol), (1e-6, self.solver.tol), (1e-9, np.inf)):
+            for fit in fits:
+                close = fit.objective <= least + share * abs(least)
+                if close and fit.solution.converged and fit.stationarity < tol:
+                    return fit
+        return min(fits, key=lambda fit: fit.objective)
 
     def _pinball(self, C: float, slope: float) -> Fit:
         if (C, slope) not in self._pinballs:
@@ -69,13 +80,6 @@ class Starts:
             fit = Loss(slope).minimise(self.solver.solve, self.y, C * self.weights, start)
             self._pinballs[C, slope], self._last[slope] = fit, (C, fit.solution)
         return self._pinballs[C, slope]
-
-
-def _lowest(*fits: Fit) -> Fit:
-    """Of ends that differ only by rounding, the first that converged."""
-    least = min(fit.objective for fit in fits)
-    close = [fit for fit in fits if fit.objective <= least + 1e-9 * abs(least)]
-    return max(close, key=lambda fit: fit.solution.converged)
 
 
 def rescaled(start: Solution, ratio: float, y: Floats) -> Solution:
