@@ -2,18 +2,22 @@
 
 import numpy as np
 import pytest
+import yaml
 from commands import TINY
 from in_process import cell, planned, runs_on
 from samples import catalogue_set
 
 from epinsvm import FormulaSVC
 from epinsvm.losses import descent
+from epinsvm.study.bundle import PRESETS
 from epinsvm.study.config.load import resolve
 from epinsvm.study.config.models import BUILT_IN
 from epinsvm.study.data.prepare import prepare
 from epinsvm.study.errors import StudyError
 from epinsvm.study.fitting.certify import final_fit
+from epinsvm.study.fitting.contest import Contest
 from epinsvm.study.jobs import digests
+from epinsvm.study.jobs.fits import matches
 
 SPLIT = prepare(catalogue_set("iris"), cell(dataset="iris", noise=0.1, folds=2, test_size=0.5))
 SOURCE = """
@@ -93,3 +97,16 @@ def test_editing_a_formula_renames_its_fits_alone(module):
     module.write_text(SOURCE.replace("log1p", "arctan"))
     after = names()
     assert before["ramp"] == after["ramp"] and before["Cauchy"] != after["Cauchy"]
+
+
+def test_the_contest_gives_every_built_in_model_a_like_grid():
+    config = resolve(yaml.safe_load((PRESETS / "contest.yaml").read_bytes()))
+    assert BUILT_IN.keys() <= {model.name for model in config.models}
+    for match in matches(config):
+        contest = Contest(match, cell(), 100)
+        for name in (each.name for each in match.contestants if each.margin):
+            points = [contest.entries[number].params for number in contest.numbers[name]]
+            assert 40 <= len(points) <= 64
+            assert {point["gamma"] for point in points} == set(config.grid["gamma"])
+            costs = sorted(point["C"] for point in points if "C" in point)
+            assert name == "pin-margin-twin" or (costs[0], costs[-1]) == (0.25, 128)

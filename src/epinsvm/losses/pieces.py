@@ -6,6 +6,7 @@ smooth convex loss, Newton's method. The loops are compiled: in NumPy, they cost
 more than its duals do.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ class Pieces(NamedTuple):
             before, after = Pieces.at(shape, beside.ravel()).slope.reshape(beside.shape)
             crossed = (pull - before) * (pull - after) <= 0
             off = np.where(crossed, np.minimum(off, _REACHES), off).min(axis=0)
-        return float(shares.dot(off * off)) ** 0.5
+        return math.sqrt(shares.dot(off * off))
 
     def dual(self, shape: Shape, y: Floats, costs: Floats, aimed: Floats, tol: float) -> Dual:
         """A row sees the nearest kink if it is on it, or the last dual `aimed` it that far."""
