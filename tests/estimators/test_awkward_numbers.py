@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from in_process import cell
 from samples import pinball_objective
 from scipy import sparse
 from sklearn import svm
@@ -10,6 +11,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel, sigmoid_kernel
 
 from epinsvm import SVC, HuberPinSVC, PathSearchCV, PinSVC, TruncatedPinSVC
+from epinsvm.study.data.get import load
+from epinsvm.study.data.prepare import prepare
+from epinsvm.study.data.source import Source
 
 
 def table(rows=1000):
@@ -141,3 +145,11 @@ def test_a_read_only_sparse_matrix_with_unsorted_indices(kernel):
         part.flags.writeable = False
     dense, model = (SVC(kernel=kernel, tol=1e-8).fit(each, y) for each in (X, matrix))
     assert model.decision_function(matrix) == pytest.approx(dense.decision_function(X), abs=1e-6)
+
+
+@pytest.mark.parametrize(("noise", "repeat", "tau"), [(0, 0, 0.5), (0.15, 0, 1), (0.15, 1, 1)])
+def test_pivots_that_cycle_among_repeated_rows_start_again(noise, repeat, tau):
+    rows = load(Source(name="mammographic", source="bundled", max_rows=600))
+    X, y = prepare(rows, cell(dataset="mammographic", noise=noise, repeat=repeat))[:2]
+    model, exact = (PinSVC(tau=tau, C=128, gamma=8, tol=tol).fit(X, y) for tol in (1e-3, 1e-8))
+    assert model.objective_ == pytest.approx(exact.objective_, rel=1e-4)

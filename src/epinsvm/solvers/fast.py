@@ -24,6 +24,7 @@ _SINGLE_PRECISION_ROWS = 100
 _THREADED_ROWS = 2048
 _SMALL_ROWS = 600  # Up to here, a sweep always pays, and so does the linear kernel's matrix.
 _NEWTON_STEPS = 1000
+_RETRIES, _RETRIED_ROWS = 3, 1000  # On more rows, each would take too long.
 _WIDE = 600  # Features.
 _SWEEP_STOPS = 8  # With fewer, Newton's method crosses the gaps faster than pivots do.
 
@@ -141,6 +142,8 @@ class FastSolver:
                 solution = self._descend(dual, exact, solution.iterations)
         if not solution.converged and self._can_follow and solution.iterations < self.max_iter:
             solution = self._finish(dual, solution)
+            if self.gram.kernel.name == "rbf" and self.n <= _RETRIED_ROWS:
+                solution = self._retry(dual, solution)
         if solution.converged and self.gram.kernel.name != "rbf":
             return solution._replace(converged=self._can_be_evaluated(solution))
         return solution
@@ -186,6 +189,17 @@ class FastSolver:
                 if dual.violation(beta, outputs) < self.tol:
                     return Solution(beta, outputs, rough.iterations + path.pivots)
         return Solution(rough.beta, path.outputs(rough.beta), rough.iterations + path.pivots, False)
+
+    def _retry(self, dual: Dual, solution: Solution) -> Solution:
+        """Pivots can cycle among repeated rows. From a few steps further on, they seldom do."""
+        for _ in range(_RETRIES):
+            steps = min(10 * self.n, self.max_iter - solution.iterations)
+            if solution.converged or steps <= 0:
+                break
+            moved = decompose(self._rows(), dual, solution, self.tol, steps)
+            spent = solution.iterations + moved.iterations
+            solution = self._finish(dual, moved._replace(iterations=spent))
+        return solution
 
     @property
     def _pivot_limit(self) -> int:
