@@ -106,7 +106,7 @@ def test_the_contest_gives_every_built_in_model_a_like_grid():
         contest = Contest(match, cell(), 100)
         for name in (each.name for each in match.contestants if each.margin):
             points = [contest.entries[number].params for number in contest.numbers[name]]
-            assert 40 <= len(points) <= 64
+            assert 30 <= len(points) <= 48
             assert {point["gamma"] for point in points} == set(config.grid["gamma"])
             costs = sorted(point["C"] for point in points if "C" in point)
             assert name == "pin-margin-twin" or (costs[0], costs[-1]) == (0.25, 128)

@@ -16,11 +16,11 @@ seed: 0
 scoring: accuracy
 search_solver: auto
 
-# Each SVM searches 40 to 64 points, with the same γ and the same range of C.
+# Each SVM searches 30 to 48 points, with the same γ and the same range of C.
 grid:
   C: [0.25, 2, 16, 128]
   # With features in [0, 1], rows of the suite lie a mean squared distance of 0.24 to 89 apart.
-  gamma: [0.015625, 0.125, 1, 8]
+  gamma: [0.03125, 0.25, 2]
   tau: [0.1, 0.5, 1]
   delta: [0.5]
   epsilon: [0.1]
