@@ -19,6 +19,9 @@ _OPTIONS = {
     # Compiled code allocates nothing, so slices need no reference counts.
     "_nrt": False,
     "no_cfunc_wrapper": True,
+    # A call could be bound to either of two copies that sum in different orders: to one in the
+    # process that compiles, and to the other in those that load the cache.
+    "forceinline": True,
 }
 
 
@@ -46,6 +49,4 @@ def _imported_code(module: str) -> int:
 
 def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
-    return cast(
-        Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
-    )
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
