@@ -26,7 +26,7 @@ kernels: [linear, rbf]
 # For one kernel:    {name: twin, kernels: [rbf]}
 models: [svm, pin, epin, epin-expm1]
 entrants: []  # more models, written as above; the report then sets each against every rival
-control: null  # the model that the others are tested against; null is pin, or else the first
+control: null  # the model that the others are tested against; null is pin, else svm, else the first
 title: null  # the report's heading
 reuse: false  # true takes a run from the published contest where it is the same, and fits the rest
 
