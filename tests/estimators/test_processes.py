@@ -1,14 +1,18 @@
 """What only a process of its own can show: imports, the compiled cache, and Ctrl-C."""
 
 import os
+import pkgutil
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 
-import epinsvm
+from numba.extending import is_jitted
+
+import epinsvm.solvers
 
 FIT = """
 import sys
@@ -76,3 +80,15 @@ PinSVC(C=1000).fit(X, y)  # This would take hours.
         assert "KeyboardInterrupt" in process.communicate(timeout=30)[1]
     finally:
         process.kill()
+
+
+def test_compiled_code_calls_only_what_is_inlined():
+    """Otherwise a process that compiles can get other bits than one that loads the cache."""
+    names = [
+        each.name for each in pkgutil.walk_packages(epinsvm.solvers.__path__, "epinsvm.solvers.")
+    ]
+    modules = map(import_module, [*names, "epinsvm.losses.pieces", "epinsvm.estimators.voting"])
+    functions = {f for module in modules for f in vars(module).values() if is_jitted(f)}
+    called = [f.py_func.__globals__.get(name) for f in functions for name in f.__code__.co_names]
+    inlined = {f.__name__: f.targetoptions["forceinline"] for f in called if is_jitted(f)}
+    assert len(inlined) > 10 and all(inlined.values()), inlined

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from epinsvm.arrays import Floats, Indices, Mask
-from epinsvm.solvers.jit import compiled, helper
+from epinsvm.solvers.jit import compiled, helper, shared
 
 # A variable this close to a bound, as a share of its box, counts as lying on it.
 ON_BOUND = 1e-11
@@ -115,7 +115,7 @@ class Stops(NamedTuple):
     intercept: Floats
 
 
-@compiled
+@shared
 def fill_slack(
     dual: Dual,
     beta: Floats,
@@ -168,7 +168,7 @@ def restore(lower: Floats, upper: Floats, beta: Floats) -> None:
                 beta[i] = moved
 
 
-@compiled
+@shared
 def best_intercept(
     dual: Dual,
     beta: Floats,
@@ -215,7 +215,7 @@ def _quantile(values: Floats, weights: Floats, needed: float, high: float) -> fl
         place += int(0.618 * len(values))  # Sorted values would otherwise take a pass each.
 
 
-@compiled
+@shared
 def total_loss(dual: Dual, outputs: Floats, intercept: float) -> float:
     """The primal's loss term: each row's most that its β could gain from its residual."""
     (linear, lower, upper, ridge), total = dual, 0.0

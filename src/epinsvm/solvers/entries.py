@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from epinsvm.arrays import Floats
-from epinsvm.solvers.jit import compiled
+from epinsvm.solvers.jit import compiled, shared
 
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 
 
-@compiled
+@shared
 def exp_single(values: Floats, minus: float) -> None:
     """exp − `minus` in place, for float32 values up to 0. It beats NumPy's threefold.
 
@@ -41,7 +41,7 @@ def exp_double(values: Floats) -> None:
         values[i] = p * np.int64(np.int64(np.int32(whole) + 1023) << 52).view(np.float64)
 
 
-@compiled
+@shared
 def polynomial(values: Floats, gamma: float, coef0: float, degree: int) -> None:
     """(gamma · value + coef0)^degree in place, for a degree up to 7. This form vectorises."""
     for i in range(len(values)):

@@ -19,20 +19,26 @@ _OPTIONS = {
     # Compiled code allocates nothing, so slices need no reference counts.
     "_nrt": False,
     "no_cfunc_wrapper": True,
-    # A call could be bound to either of two copies that sum in different orders: to one in the
-    # process that compiles, and to the other in those that load the cache.
-    "forceinline": True,
 }
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, inline: bool = False) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
     # Numba's cache notices edits to the function's own file only. Its name covers the others.
     function.__qualname__ += f"_{_imported_code(function.__module__):x}"
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, forceinline=inline, **_OPTIONS)(function))
     except RuntimeError:  # Neither the package nor the home folder is writable.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(forceinline=inline, **_OPTIONS)(function))
+
+
+def shared(function: Function) -> Function:
+    """Compile a function that Python and compiled code both call.
+
+    It has to be inlined. Each caller gets a copy, which may sum in another order, and a call
+    would go to whichever copy the process happened to load first.
+    """
+    return compiled(function, inline=True)
 
 
 @cache
@@ -49,4 +55,6 @@ def _imported_code(module: str) -> int:
 
 def helper(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(
+        Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    )

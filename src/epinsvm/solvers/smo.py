@@ -8,7 +8,7 @@ from numba import uint64
 from epinsvm.arrays import Floats, Indices, Mask
 from epinsvm.solvers.dual import Dual
 from epinsvm.solvers.entries import exp_single, polynomial
-from epinsvm.solvers.jit import compiled, helper
+from epinsvm.solvers.jit import helper, shared
 
 MOST_ROWS = 1 << 12
 _INDEX_BITS = MOST_ROWS - 1
@@ -33,7 +33,7 @@ class Features(NamedTuple):
     degree: int
 
 
-@compiled
+@shared
 def padded(size: int) -> int:
     """The next length at which a vectorised loop has no slow remainder."""
     return (size + 31) & ~31
@@ -48,7 +48,7 @@ def smo(
     return beta, iterate(K, whole, None, dual, beta, outputs, vectors, tol, max_steps)
 
 
-@compiled
+@shared
 def iterate(
     K: Floats,
     submatrix: Submatrix | None,

@@ -1,7 +1,7 @@
 """Operations on vectors for compiled loops, which cannot allocate."""
 
 from epinsvm.arrays import Floats, Indices
-from epinsvm.solvers.jit import compiled, helper
+from epinsvm.solvers.jit import helper, shared
 
 
 @helper
@@ -19,7 +19,7 @@ def add_multiple(factor: float, x: Floats, out: Floats) -> None:
         out[i] += factor * x[i]
 
 
-@compiled
+@shared
 def add_rows(matrix: Floats, which: Indices, weights: Floats, total: Floats) -> None:
     """total += weights @ matrix[which]."""
     count = len(which)
