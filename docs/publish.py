@@ -67,6 +67,10 @@ def cloud(results: Path, record: Verdict, docs: Path) -> None:
     ]:
         sys.exit(f"{results} does not test claim {_CLOUD_CLAIM} on all of Cloud, and Cloud alone.")
     copy([results / "runs.csv", results / "provenance.json"], docs / "published" / "cloud")
+    if folder := config["datasets"][0].get("folder"):  # It means nothing on another machine.
+        copied = docs / "published" / "cloud" / "provenance.json"
+        text = json.dumps(json.loads(copied.read_bytes()), indent=1)
+        copied.write_text(text.replace(json.dumps(folder), '"FOLDER"') + "\n", encoding="utf-8")
     defaults = resolve({}).model_dump(mode="json")
     changed = {"datasets": ["cloud"], "source": "uci", "kernels": config["kernels"]}
     changed |= {"models": record.models}
