@@ -7,11 +7,14 @@ from in_process import cell, runs_on, study_runs
 from samples import catalogue_set
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from epinsvm import Loss, MarginSVC, PinSVC
+from epinsvm import Loss, MarginSVC, PinMarginTwinSVC, PinSVC
+from epinsvm.solvers import convex
 from epinsvm.study.analysis.published import PUBLISHED, read_runs
 from epinsvm.study.analysis.results import RUN_KEY
 from epinsvm.study.config.load import resolve
+from epinsvm.study.data.get import load
 from epinsvm.study.data.prepare import prepare
+from epinsvm.study.data.source import Source
 from epinsvm.study.errors import StudyError
 from epinsvm.study.fitting import certify
 
@@ -58,6 +61,28 @@ def test_a_reported_fit_carries_its_evidence(monkeypatch):
     monkeypatch.setattr(certify, "_CVXPY_BYTES", 1000)
     evidence = certify.final_fit(PinSVC(tol=1e-8), SPLIT, margin=True).evidence
     assert evidence.solver == "auto" and abs(evidence.dual_gap) < 1e-6
+
+
+def test_cvxpy_finishes_a_singular_problem_that_outlasts_its_iterations():
+    data = load(Source(name="mammographic", source="bundled", max_rows=600))
+    split = prepare(data, cell(dataset="mammographic", repeat=1))
+    model = PinMarginTwinSVC(gamma=0.25, nu=0.05, tau=0.1, tol=1e-8)
+    evidence = certify.final_fit(model, split, margin=True).evidence
+    assert evidence.solver == "cvxpy" and evidence.objective_difference < 1e-9
+
+
+@pytest.mark.parametrize("fault", ["no answer", "stalls"])
+def test_where_cvxpy_fails_the_fast_solver_is_reported(monkeypatch, fault):
+    expected = certify.final_fit(PinSVC(tol=1e-8), SPLIT, margin=True)
+    if fault == "no answer":
+        monkeypatch.setattr(convex, "_solved", lambda problem, options: False)
+    else:
+        monkeypatch.setitem(convex._PIQP, "max_iter", 1)
+        monkeypatch.setitem(convex._CLARABEL, "max_iter", 1)
+        monkeypatch.setattr(convex, "_POLISH_WORK", 0)
+    outcome = certify.final_fit(PinSVC(tol=1e-8), SPLIT, margin=True)
+    assert outcome.evidence.solver == "auto" and outcome.predicted == expected.predicted
+    assert outcome.evidence.objective == pytest.approx(expected.evidence.objective)
 
 
 def test_solvers_that_disagree_fail_the_job():

@@ -20,6 +20,10 @@ _CLARABEL = {"solver": "CLARABEL", "tol_gap_abs": 1e-11, "tol_gap_rel": 1e-11, "
 _PIQP = {"solver": "PIQP", "eps_abs": 1e-10, "eps_rel": 1e-12}
 
 
+class NoSolutionError(RuntimeError):
+    """Neither of cvxpy's solvers gave an answer."""
+
+
 def memory_needed(n_rows: int, linear_entries: int | None) -> int:
     """Bytes for a fit. `linear_entries` counts the values in X if the kernel is linear."""
     return _BYTES_PER_ENTRY * (
@@ -63,7 +67,7 @@ class CvxpySolver:
             if violation < self.tol:
                 break
         if not found:
-            raise RuntimeError(
+            raise NoSolutionError(
                 f"cvxpy found no solution (status: {problem.status}). "
                 'Scale the features, lower C, or use solver="auto".'
             )
@@ -167,4 +171,5 @@ def _solved(problem: cp.Problem, options: dict[str, Any]) -> bool:
             problem.solve(**options)
         except cp.SolverError:
             return False
-    return problem.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE)
+    # On a singular K, the last iterate is near enough for the polish to finish.
+    return problem.status in cp.settings.SOLUTION_PRESENT and bool(np.isfinite(problem.value))

@@ -1,14 +1,16 @@
 """The fits that the tables report, each checked by a second method."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 
 from epinsvm.arrays import Floats, Indices
 from epinsvm.estimators.batches import answers
 from epinsvm.losses.base import Loss
-from epinsvm.solvers.convex import memory_needed
+from epinsvm.solvers.convex import NoSolutionError, memory_needed
 from epinsvm.study.data.prepare import Split
 from epinsvm.study.errors import StudyError
 from epinsvm.study.fitting.records import Evidence, Outcome
@@ -63,8 +65,9 @@ def _certified(estimator: Any, split: Split, watch: Stopwatch) -> tuple[Any, Evi
     by_pairs = estimator._kind() is Loss  # A twin model sets each class against all others.
     rows = _rows_of_a_pair(split) if by_pairs else len(split.y_train)
     linear_entries = rows * split.X_train.shape[1] if estimator.kernel == "linear" else None
-    if memory_needed(rows, linear_entries) <= _CVXPY_BYTES:
-        fast, model = model, _fitted(estimator, split, solver="cvxpy")
+    small = memory_needed(rows, linear_entries) <= _CVXPY_BYTES
+    if small and (reference := _through_cvxpy(estimator, split)) is not None:
+        fast, model = model, reference
         if _difference(fast, model) > AGREEMENT:
             fast = _fitted(estimator, split, solver="auto", tol=estimator.tol / 100)
         if not (difference := _difference(fast, model)) <= AGREEMENT:
@@ -82,6 +85,15 @@ def _certified(estimator: Any, split: Split, watch: Stopwatch) -> tuple[Any, Evi
         objective_difference=difference,
         support_vectors=len(model.support_),
     )
+
+
+def _through_cvxpy(estimator: Any, split: Split) -> Any:
+    """None if it stalls, as on a singular K. The duality gap then vouches for the fast solver."""
+    with warnings.catch_warnings(action="error", category=ConvergenceWarning):
+        try:
+            return _fitted(estimator, split, solver="cvxpy")
+        except (ConvergenceWarning, NoSolutionError):
+            return None
 
 
 def _descended(estimator: Any, split: Split, watch: Stopwatch) -> tuple[Any, Evidence]:
