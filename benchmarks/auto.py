@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 
 from epinsvm import AutoSVC
 from epinsvm.study.data.get import load
-from epinsvm.study.data.preprocess import scaled
+from epinsvm.study.data.preprocess import Recipe
 from epinsvm.study.data.source import Source
 
 _TEST_ROWS = 1000
@@ -45,7 +45,8 @@ def auto_svc(data: Data) -> Iterator[Row]:
             dataset = load(Source(name=name, source="bundled"))
             order = np.random.RandomState(1).permutation(len(dataset.y))[: size + _TEST_ROWS]
             X, y = dataset.X[order], dataset.y[order]
-        X, models = scaled(X, np.arange(size)), (AutoSVC(), GridSearchCV(svm.SVC(), HINGE_GRID))
+        X = Recipe.of(X[:size], categorical=np.zeros(X.shape[1], bool)).apply(X)
+        models = AutoSVC(), GridSearchCV(svm.SVC(), HINGE_GRID)
         (ours, mine), (theirs, peer) = race(*(partial(m.fit, X[:size], y[:size]) for m in models))
         lead = mine.score(X[size:], y[size:]) - peer.score(X[size:], y[size:])
         yield row("Fit AutoSVC", describe(name), size, ours, "GridSearchCV(SVC)", theirs, lead=lead)

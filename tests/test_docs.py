@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import ast
 import re
 import tomllib
 
@@ -49,6 +50,14 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [each.lower().replace("'", "").replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("benchmarks/*.py")), ids=lambda p: p.stem)
+def test_the_benchmarks_import_names_that_exist(script):
+    """Their peers are not installed here, so nothing else would notice a rename."""
+    for node in ast.parse(script.read_bytes()).body:
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("epinsvm"):
+            exec(ast.unparse(node), {})
 
 
 def test_the_conda_environment_has_the_locked_versions():
