@@ -33,6 +33,7 @@ rule all:
 
 onstart:
     console.start()
+    drop_idle_rate_limit(workflow.scheduler)
 
 
 onsuccess:

@@ -67,6 +67,16 @@ def call(module, watch=None, **arguments):
     return as_json
 
 
+def drop_idle_rate_limit(scheduler):
+    """Under a limit, each finished job leaves a timer that wakes the scheduler every second.
+
+    In a long run that takes a tenth of a core, and no run nears the default of 100 jobs a second.
+    """
+    limit = getattr(scheduler, "job_rate_limiter", None)
+    if limit and limit.max_jobs >= 100 * limit.timespan:
+        scheduler.job_rate_limiter = None
+
+
 def planned():
     """The plan, once the data are there. A fit's name depends on the values that it is given."""
     for key in plan.downloads:
