@@ -100,6 +100,15 @@ def test_without_an_epin_model_the_paper_is_absent(folder):
     assert "Epin" not in text and "claim" not in text.split("}")[-1]
 
 
+def test_a_large_field_names_its_winner_and_counts_its_losers(folder):
+    leads = {"ramp": 0.02, "wave": -0.02, "linex": -0.03, "twin": -0.04, "huber": 0}
+    _, record, _ = made_up(leads, models=["svm", *leads], kernels=["rbf"])
+    assert record.finding[0] == (
+        "In this run, only Ramp is significantly better than SVM, "
+        "and 3 of the 5 compared are significantly worse."
+    )
+
+
 def test_an_entrant_meets_every_rival(folder):
     leads = {"ramp": 0.02, "Tree": 0.05, "wave": -0.02}
     settings = {"models": ["svm", "wave", TREE], "entrants": ["ramp"], "kernels": ["rbf"]}

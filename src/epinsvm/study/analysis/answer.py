@@ -82,7 +82,9 @@ def _against_control(record: Verdict, contest: Standing) -> str:
     if worse and not rows[1:]:
         return f"{_are(record, worse)} significantly worse than {control}"
     text = f"{_are(record, better) if better else nobody} significantly better than {control}"
-    if len(worse) > _NAMED:
+    if len(better) == 1 and len(rows) > _NAMED:
+        text = f"only {text}"
+    if len(worse) > 2:
         return f"{text}, and {len(worse)} of the {len(rows)} compared are significantly worse"
     return f"{text}, and {_are(record, worse)} significantly worse" if worse else text
 
