@@ -190,17 +190,10 @@ def _contest():
     return yaml.safe_load((PRESETS / "contest.yaml").read_bytes())
 
 
-needs_the_contest = pytest.mark.skipif(
-    not archive.CONTEST.exists(), reason="`make contest` has not run"
-)
-
-
-@needs_the_contest
 def test_the_archive_has_the_whole_preset(folder):
     assert not planned(_contest()).jobs
 
 
-@needs_the_contest
 def test_a_sample_of_the_published_contest_comes_out_again(folder):
     """If a change to the code fails this, it has made the archive stale: run `make contest`.
 
