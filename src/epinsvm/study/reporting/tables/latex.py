@@ -23,7 +23,7 @@ _SPELLING = {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "--": "-{}-", "–": "--"},
     **{"e^τ − 1": r"$e^{\tau}-1$", "e^τ": r"$e^{\tau}$", "±": r"$\pm$", "²": "$^2$", "−": "$-$"},
-    **{"†": r"$^\dagger$", "‡": r"$^\ddagger$", "§": r"\S{}"},
+    **{"†": r"$^\dagger$", "‡": r"$^\ddagger$", "§": r"\textsuperscript{\S}"},
 }
 _SPECIAL = re.compile("|".join(map(re.escape, sorted(_SPELLING, key=len, reverse=True))))
 _Item = TypeVar("_Item")
