@@ -11,8 +11,9 @@ INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecod
 reproduce: $(VENV)/.study
 	@$(BIN)/epinsvm run
 
+# The workers take every core, so threads of BLAS would only wait for each other.
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check

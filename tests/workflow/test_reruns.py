@@ -73,6 +73,13 @@ class History:
     def edit_code(self):
         self.neighbours += 1
 
+    def pairs_of_mishaps(self, rounds):
+        """A killed main process comes last in its pair, since it leaves a job running."""
+        for _ in range(rounds):
+            drawn = self.random.sample(list(MISHAPS), len(MISHAPS))
+            for pair in (drawn[:2], drawn[2:]):
+                yield sorted(pair, key="main killed".__eq__)
+
     def save(self):
         """The files keep one old time: only their content may count."""
         self.folder.mkdir(exist_ok=True)
@@ -99,19 +106,19 @@ def test_any_history_ends_like_a_fresh_folder(tmp_path):
 
     history.save()
     run(folder, *arguments)
-    shown, mishaps = products(folder), list(MISHAPS) * (5 if LONG else 1)
-    history.random.shuffle(mishaps)
-    for step, mishap in enumerate(mishaps):
+    shown = products(folder)
+    for step, mishaps in enumerate(history.pairs_of_mishaps(5 if LONG else 1)):
         history.edit_config()
         history.random.choice([history.edit_data, history.edit_code])()
         history.save()
-        printed = run(folder, *arguments, fails=True, MISHAP=mishap)
-        assert MISHAPS[mishap] in printed.splitlines()[-1] and products(folder) == shown
-        if mishap == "main killed" or history.random.random() < 0.5:
+        for mishap in mishaps:
+            printed = run(folder, *arguments, fails=True, MISHAP=mishap)
+            assert MISHAPS[mishap] in printed.splitlines()[-1] and products(folder) == shown
+            if not MISHAPS[mishap]:
+                run(folder, "--unlock")
+        if mishap == "main killed":
             history.edit_config()
             history.save()
-        if not MISHAPS[mishap]:
-            run(folder, "--unlock")
         shown = finish(step)
         if mishap == "main killed":
             let_the_orphan_end(folder / "orphan")
