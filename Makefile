@@ -6,14 +6,18 @@ CONDA_FILE = workflow/envs/study.yaml
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 	--constraint requirements.lock
 
-.PHONY: reproduce test lint floors benchmark noisy-labels publish contest lock
+.PHONY: reproduce test warm-up lint floors benchmark noisy-labels publish contest lock
 
 reproduce: $(VENV)/.study
 	@$(BIN)/epinsvm run
 
 # The workers take every core, so threads of BLAS would only wait for each other.
-test: lint
+test: $(VENV)/.test
+	$(MAKE) --no-print-directory --jobs 2 lint warm-up
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder
+
+warm-up: $(VENV)/.test
+	$(BIN)/python tests/warm_up.py
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from uci_server import UciServer
 
@@ -5,6 +7,11 @@ from uci_server import UciServer
 def pytest_collection_modifyitems(items):
     """The longest test goes first, or one worker would run it alone at the end."""
     items.sort(key=lambda item: "test_any_history" not in item.name)
+
+
+def pytest_collection_finish():
+    """statsmodels collects garbage in every Holm correction, and would scan all the imports."""
+    gc.freeze()
 
 
 @pytest.fixture
