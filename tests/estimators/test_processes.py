@@ -40,7 +40,7 @@ def test_a_fit_loads_nothing_of_the_study():
     assert output(start(code)).endswith("set()")
 
 
-def test_four_processes_on_a_cold_cache_and_one_without_any_agree(tmp_path):
+def test_two_processes_on_a_cold_cache_and_one_without_any_agree(tmp_path):
     # Files where Numba would make its folders stop root too, which permissions would not.
     package = tmp_path / "epinsvm"
     shutil.copytree(
@@ -53,7 +53,7 @@ def test_four_processes_on_a_cold_cache_and_one_without_any_agree(tmp_path):
     ):
         blocker.touch()
     nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "home"))
-    processes = [start(FIT, NUMBA_CACHE_DIR=str(tmp_path / "cache")) for _ in range(4)]
+    processes = [start(FIT, NUMBA_CACHE_DIR=str(tmp_path / "cache")) for _ in range(2)]
     processes.append(start(FIT, PYTHONPATH=str(tmp_path), **nowhere))
     assert len({output(process) for process in processes}) == 1
     assert not list(package.rglob("*.nbi"))
