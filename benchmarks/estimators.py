@@ -98,7 +98,8 @@ def gaussian(data: Data) -> Iterator[Row]:
     for slope, cases in _GAUSSIAN.items():
         for name, size in (case for case in cases if data.has(case[0])):
             X, y = data.rows(name, size)
-            for C in (1, 32):
+            # On MAGIC at C = 32, the two SVRs would take many minutes.
+            for C in (1,) if (slope, name) == (1, "magic") else (1, 32):
                 options = {"C": C, "gamma": 1 / X.shape[1]}
                 peers = [
                     lib.SVR(epsilon=0, **options) if slope else lib.SVC(**options)
