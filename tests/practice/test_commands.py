@@ -148,6 +148,39 @@ def test_a_file_without_a_header():
         predicted("m.npz", "-3,0.5,\n")
 
 
+@pytest.mark.parametrize("columns", [["y", "x", "z"], ["x", "y", "z"], ["x", "z", "y"]])
+def test_a_column_too_many_or_too_few_does_not_shift_the_rest(columns):
+    def refusals(rows):
+        rows.to_csv("new.csv", header=False, index=False)
+        rows.to_excel("new.xlsx", header=False, index=False)
+        for source in ("new.csv", "new.xlsx", rows.to_numpy()):
+            with pytest.raises(ValueError) as raised:
+                model.predict(source)
+            yield str(raised.value)
+
+    rows = NUMBERS[columns]
+    for name, part in [("rows.csv", rows[:40]), ("test.csv", rows[40:])]:
+        part.to_csv(name, header=False, index=False)
+    epinsvm("fit", "rows.csv", "--no-header", "--target", columns.index("y") + 1, *QUICK[-2:])
+    model, new = load_model("rows-model.npz"), rows[:4]
+    for lost in ("x", "z"):
+        assert all("a feature seems to be missing" in m for m in refusals(new.drop(columns=lost)))
+    numbered = new.drop(columns="y").set_axis(range(101, 105)).reset_index()
+    assert all("should be the target" in message for message in refusals(numbered))
+    respelled = new.assign(y=["no.", "yes."] * 2)
+    for right in (new, new.drop(columns="y"), new.assign(y=-1), new.assign(y=None), respelled):
+        assert model.predict(right.to_numpy()).tolist() == [0, 1, 0, 1]
+
+
+def test_a_feature_that_always_looked_like_the_labels_is_no_sign_of_a_shift():
+    rows = NUMBERS.assign(z=[0, 0, 1, 1] * 12)
+    rows[:40].to_csv("rows.csv", index=False)
+    rows[40:].to_csv("test.csv", index=False)
+    epinsvm("fit", "rows.csv", "--target", "y", *QUICK[-2:])
+    model = load_model("rows-model.npz")
+    assert (model.predict(rows[["x", "z"]].to_numpy()) == model.predict(rows)).all()
+
+
 def test_libsvm():
     lines = [f"{y:.0f} 1:{x} 3:{z}\n" for x, z, y in NUMBERS.to_numpy()]
     Path("rows.svm").write_text("# Made up\n" + "".join(lines))

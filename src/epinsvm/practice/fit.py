@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from epinsvm.practice import estimate, outputs, summary
+from epinsvm.practice import estimate, outputs, positions, summary
 from epinsvm.practice.arguments import about, source_of
 from epinsvm.practice.estimate import FOLDS, Scored
 from epinsvm.practice.model import Classifier, TableModel
@@ -93,11 +93,13 @@ def _schema(table: Table, found: Features, training: Dataset, source: Source) ->
             codes = np.unique(training.X[:, n])
             levels = {found.levels[n][code]: code for code in map(int, codes[~np.isnan(codes)])}
         features.append(Feature(place=place, levels=levels))
+    labels = sorted(set(map(plain, table.columns[table.target].as_text().texts)))
     return Schema(
         names=table.names,
         features=features,
         target=table.target,
-        labels=sorted(set(map(plain, table.columns[table.target].as_text().texts))),
+        labels=labels,
+        label_shares=positions.label_shares(table, labels),
         header=bool(table.unnamed) or table.names[0] != numbered(1)[0],
         sparse=table.sparse,
         separator=table.separator,

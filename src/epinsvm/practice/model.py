@@ -14,11 +14,12 @@ import pandas as pd
 from epinsvm import __version__
 from epinsvm.arrays import Floats, Indices, Labels
 from epinsvm.estimators.auto import AutoSVC
-from epinsvm.practice import new_rows
+from epinsvm.practice import new_rows, positions
 from epinsvm.practice.schema import Schema, as_value_error, frame_as_table
 from epinsvm.study.data.dataset import Dataset
 from epinsvm.study.data.preprocess import Recipe
 from epinsvm.study.data.readers.options import Options
+from epinsvm.study.data.readers.table import Table
 from epinsvm.study.errors import StudyError
 from epinsvm.study.records import Record
 
@@ -102,17 +103,16 @@ class TableModel:
             if isinstance(X, (str, os.PathLike)):
                 table = new_rows.read(Path(X), self.schema, reading)
             else:
-                frame = pd.DataFrame(X)
-                table = frame_as_table(frame, self._names_in(frame))
+                table = self._table_of(pd.DataFrame(X))
             values, _ = self.schema.values(table, reading.decimal)
         return self.classifier.probabilities(values)
 
-    def _names_in(self, frame: pd.DataFrame) -> list[str]:
+    def _table_of(self, frame: pd.DataFrame) -> Table:
         if list(frame.columns) != list(range(frame.shape[1])):
-            return list(map(str, frame.columns))
+            return frame_as_table(frame, list(map(str, frame.columns)))
         if not (names := self.schema.names_by_position(frame.shape[1])):
             raise self.schema.wrong_width(frame.shape[1])
-        return names
+        return positions.checked(frame_as_table(frame, names), self.schema)
 
     def write(self, file: IO[bytes]) -> None:
         estimator = self.classifier.estimator

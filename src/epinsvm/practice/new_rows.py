@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from epinsvm.practice import positions
 from epinsvm.practice.schema import NO_TARGET, Schema
 from epinsvm.study.data.readers import arff, delimited, excel, layout, libsvm
 from epinsvm.study.data.readers.cells import MISSING, MISSING_NUMBER, is_number, marks_proved, plain
@@ -31,7 +32,8 @@ def read(path: Path, schema: Schema, options: Options) -> Table:
                 f"several sheets have the model's columns: {listed([title, *rivals])}. "
                 "Add sheet: with one of them."
             )
-        return excel.table_of(grids[title], found)
+        table = excel.table_of(grids[title], found)
+        return table if found.header else positions.checked(table, schema)
     file = TextFile(path, options.encoding)
     if arff.recognises(file):
         return arff.read(file, Options(target="last", decimal=options.decimal))
@@ -48,7 +50,7 @@ def _matlab(path: Path, schema: Schema) -> Table:
         table = read_table(path, Options(target="last"))
     if not (names := schema.names_by_position(len(table.names))):
         raise schema.wrong_width(len(table.names))
-    return replace(table, names=names)
+    return positions.checked(replace(table, names=names), schema)
 
 
 def _delimited(file: TextFile, schema: Schema, options: Options) -> Table:
@@ -63,7 +65,8 @@ def _delimited(file: TextFile, schema: Schema, options: Options) -> Table:
     decimal = schema.decimal_in(separator, set().union(*map(marks_proved, columns)))
     words = [name for name, yes in zip(found.names, is_numeric, strict=True) if not yes]
     reading = Options(categorical=words, decimal=options.decimal or decimal)
-    return delimited.table_of(file, separator, found, reading)
+    table = delimited.table_of(file, separator, found, reading)
+    return table if found.header else positions.checked(table, schema)
 
 
 def _check_not_shifted(rows: list[Row], schema: Schema) -> None:

@@ -17,7 +17,7 @@ from epinsvm.study.errors import StudyError
 from epinsvm.study.records import Record
 
 NO_TARGET = -1
-_NEW_LEVEL = -1.0
+NEW_LEVEL = -1.0
 
 
 class Feature(Record):
@@ -35,6 +35,7 @@ class Schema(Record):
     features: list[Feature]
     target: int = NO_TARGET
     labels: list[str] = []  # The target's texts, without case and stray spaces.
+    label_shares: dict[int, float] = {}  # By place; see positions.py.
     header: bool = True
     sparse: bool = False
     separator: str | None = None
@@ -65,7 +66,7 @@ class Schema(Record):
             elif feature.levels is None:
                 values.append(cells.numbers(decimal, marks, fitted=True))
             else:
-                codes, new = _level_numbers(cells.column, feature.levels)
+                codes, new = level_numbers(cells.column, feature.levels)
                 values.append(codes)
                 if new:
                     notes.append(f"{cells.name!r} has categories that are new: {listed(new, 3)}")
@@ -110,7 +111,7 @@ class Schema(Record):
         )
 
 
-def _level_numbers(column: Column, levels: dict[str, int]) -> tuple[Floats, list[str]]:
+def level_numbers(column: Column, levels: dict[str, int]) -> tuple[Floats, list[str]]:
     """Also the texts that are no level. Programs turn 007 into 7, and 1 into 1.0, so a number
     that is spelled like no level stands for the only level of its value.
     """
@@ -123,10 +124,10 @@ def _level_numbers(column: Column, levels: dict[str, int]) -> tuple[Floats, list
         if text in MISSING or text in levels:
             return levels.get(text, np.nan)
         value = parse(text, ".")
-        return _NEW_LEVEL if value is None else by_value.get(value, _NEW_LEVEL)
+        return NEW_LEVEL if value is None else by_value.get(value, NEW_LEVEL)
 
     numbers = np.array([number(plain(text)) for text in column.texts], float)
-    new = [column.texts[code].strip() for code in np.flatnonzero(numbers == _NEW_LEVEL)]
+    new = [column.texts[code].strip() for code in np.flatnonzero(numbers == NEW_LEVEL)]
     return numbers[column.codes], new
 
 
