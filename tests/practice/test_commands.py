@@ -195,6 +195,9 @@ def test_matlab():
     savemat("new.mat", {"X": NUMBERS[["x", "z"]].to_numpy()})
     row, probabilities = fitted("rows.mat")
     assert row == 8 and chances(predicted("m.npz", None, name="new.mat")) == probabilities
+    savemat("one.mat", {"X": NUMBERS[["x", "z"]].to_numpy()[:1]})
+    first = pytest.approx(probabilities.expected[:1], abs=1e-6)
+    assert chances(predicted("m.npz", None, name="one.mat")) == first
 
 
 def test_one_feature_that_gives_the_label_away():

@@ -23,7 +23,7 @@ def read(path: Path, options: Options) -> Table:
     listing = _call(io.whosmat, path)
     shapes = {name: shape for name, shape, _ in listing if 0 < len(shape) <= 2}
     numeric = [name for name, _, kind in listing if kind not in _NO_NUMBERS and name in shapes]
-    matrices = [name for name in numeric if min(shapes[name]) > 1]
+    matrices = [name for name in numeric if min(shapes[name]) > 1 or len(numeric) == 1]
     # Words as long as a matrix's row are the features' names.
     shapes = {
         name: shape
