@@ -69,7 +69,7 @@ def _reference(
 ) -> tuple[str, pd.DataFrame, dict[str, Any]]:
     """The published run's name, runs and facts."""
     paper = _facts(_provenance(folder or PUBLISHED))
-    if not folder and archive.CONTEST.exists():
+    if not folder:
         index = archive.read_index()
         contest = _facts(index.provenance)
         if _unlike(mine, contest) < _unlike(mine, paper):
