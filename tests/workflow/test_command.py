@@ -65,3 +65,14 @@ def test_all_sources_give_the_same_fits(folder, uci):
 def test_a_dry_run_is_shown_and_writes_nothing(folder):
     assert "Reading haberman" in run(folder, "--preset", "smoke", "--dry-run")
     assert [path.name for path in folder.iterdir()] == [".snakemake"]
+
+
+def test_the_scheduler_runs_without_its_idle_timers(folder):
+    """`drop_idle_rate_limit` would do nothing, in silence, if Snakemake renamed the attribute."""
+    (folder / "Snakefile").write_text(
+        f"include: {str(ROOT / 'Snakefile')!r}\n"
+        "rule nothing:\n    shell: 'true'\n"
+        "onsuccess:\n    print('limit:', workflow.scheduler.job_rate_limiter)\n"
+    )
+    write_config(folder, TINY)
+    assert "limit: None" in snakemake("nothing", "--cores", 1, folder=folder)
