@@ -10,7 +10,6 @@ from epinsvm.study.reporting.figures import style
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 MEASURED = Path(__file__).with_name("measured.csv")
 _MARK = "<!-- make benchmark rewrites everything below. -->\n"
-_OF_EARLIER_CODE = ["growth", "larger_sets", "epin_grid", "reading"]  # Until measured again.
 _SECTIONS = {
     "The study": ["grid_point", "default_run", "growth", "larger_sets", "extended"],
     "Searching a grid": ["search", "liquid", "epin_grid", "coarse_grids"],
@@ -32,7 +31,6 @@ _SECTIONS = {
 def write_page() -> None:
     table = pd.read_csv(MEASURED)
     table["ratio"] = table.peer_seconds / table.seconds
-    table.loc[table.benchmark.isin(_OF_EARLIER_CODE), "data"] += " †"
     page = DOCS / "performance.md"
     text = page.read_text(encoding="utf-8").partition(_MARK)[0] + _MARK
     for title, names in _SECTIONS.items():
