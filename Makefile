@@ -1,5 +1,7 @@
-# Each target first makes .venv from the pinned versions. It needs Python 3.11 or newer.
-PYTHON ?= python3
+# Each target first makes .venv from the pinned versions.
+# Python stays at 3.14 until OSQP, which cvxpy needs, has a build for 3.15.
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 VENV ?= .venv
 BIN = $(VENV)/bin
 CONDA_FILE = workflow/envs/study.yaml
@@ -51,14 +53,14 @@ contest: $(VENV)/.study
 
 # `make lock UPGRADE=--upgrade` also moves the pins that still hold to the newest versions.
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet $(UPGRADE) --universal --python-version 3.11 --all-extras \
+	$(BIN)/uv pip compile --quiet $(UPGRADE) --universal --python-version $(VERSION) --all-extras \
 		--no-header --no-annotate pyproject.toml --output-file requirements.lock
 	sed -i.old '/- pip:/q' $(CONDA_FILE) && rm $(CONDA_FILE).old
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --constraint requirements.lock \
+	$(BIN)/uv pip compile --quiet --universal --python-version $(VERSION) --constraint requirements.lock \
 		--no-header --no-annotate pyproject.toml | sed 's/^/      - /' >> $(CONDA_FILE)
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=...")'
+	@$(PYTHON) -c '' || { echo "Install Python $(VERSION), or name it: make PYTHON=..." >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
 

@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
       - annotated-types==0.9.0
@@ -17,17 +17,16 @@ dependencies:
       - conda-inject==1.3.2
       - configargparse==1.10.2
       - connection-pool==0.0.3
-      - contourpy==1.3.3 ; python_full_version < '3.12'
-      - contourpy==1.4.0 ; python_full_version >= '3.12'
+      - contourpy==1.4.0
       - cvxpy==1.10.0
       - cycler==0.12.1
       - docutils==0.22.4
       - dpath==2.2.0
-      - fastjsonschema==2.22.3
+      - fastjsonschema==2.23.0
       - fonttools==4.69.1
       - formulaic==1.2.2
       - gitdb==4.0.12
-      - gitpython==3.2.1
+      - gitpython==3.3.2
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - highspy==1.16.1
       - humanfriendly==10.1
@@ -47,13 +46,12 @@ dependencies:
       - narwhals==2.31.0
       - nbformat==5.11.1
       - numba==0.68.1
-      - numpy==2.4.6 ; python_full_version < '3.12'
-      - numpy==2.5.5 ; python_full_version >= '3.12'
+      - numpy==2.5.5
       - osqp==1.1.3
       - packaging==25.0
       - pandas==3.1.2
       - patsy==1.0.3
-      - pillow==13.0.0
+      - pillow==13.1.0
       - piqp==0.8.2
       - platformdirs==4.16.0
       - psutil==7.2.2
@@ -69,12 +67,9 @@ dependencies:
       - qdldl==0.1.9.post1
       - referencing==0.37.0
       - requests==2.34.2
-      - rpds-py==2026.9.1 ; python_full_version < '3.12'
-      - rpds-py==2026.12.2 ; python_full_version >= '3.12'
-      - scikit-learn==1.9.1 ; python_full_version < '3.12'
-      - scikit-learn==1.10.0 ; python_full_version >= '3.12'
-      - scipy==1.17.1 ; python_full_version < '3.12'
-      - scipy==1.18.1 ; python_full_version >= '3.12'
+      - rpds-py==2026.12.2
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - scs==3.4.0
       - setuptools==84.2.1
       - smart-open==7.7.1
