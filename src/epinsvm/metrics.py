@@ -18,7 +18,7 @@ class Confusion(NamedTuple):
     tn: NDArray[Any]
 
     @classmethod
-    def of(cls, truth: Indices, predicted: Indices, n_classes: int) -> "Confusion":
+    def of(cls, truth: Indices, predicted: Indices, n_classes: int) -> Confusion:
         """From class numbers. `predicted` is one model's, or has a row for each model."""
         shape = (*predicted.shape[:-1], n_classes, 2)
         cells = np.atleast_2d(2 * predicted + (predicted == truth))

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn.base import clone
@@ -14,10 +14,8 @@ from epinsvm.estimators.models import Models
 from epinsvm.estimators.training import TrainingSet
 from epinsvm.estimators.voting import predicted_codes, squeezed
 
-Estimator = TypeVar("Estimator")
 
-
-def variant(estimator: Estimator, params: Mapping[str, Any]) -> Estimator:
+def variant[Estimator](estimator: Estimator, params: Mapping[str, Any]) -> Estimator:
     """A shallow copy with other parameters. `clone` would cost more than a grid point's fit."""
     copy = object.__new__(type(estimator))
     copy.__dict__.update(estimator.__dict__, **params)

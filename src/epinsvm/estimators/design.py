@@ -16,7 +16,7 @@ class Design(NamedTuple):
     columns: Indices | None  # The columns of a sparse X that have entries, if many have none.
 
     @classmethod
-    def of(cls, X: Matrix) -> "Design":
+    def of(cls, X: Matrix) -> Design:
         origin = _origin(X)
         X = shifted(X, origin)
         if not sparse.issparse(X) or X.shape[1] <= 600:

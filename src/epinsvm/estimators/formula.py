@@ -85,7 +85,7 @@ class FormulaSVC(MarginSVC):
             return {}
         try:
             found = list(inspect.signature(self.formula).parameters.values())
-        except (TypeError, ValueError):  # No function, or one of NumPy's own.
+        except TypeError, ValueError:  # No function, or one of NumPy's own.
             return {}
         found = found if isinstance(self.formula, type) else found[1:]
         named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)

@@ -24,7 +24,7 @@ class TrainingSet:
     originals: Any = None  # If X is a callable kernel's matrix: what the kernel was given.
 
     @classmethod
-    def of(cls, X: Matrix, y: Labels, sample_weight: Any, class_weight: Any) -> "TrainingSet":
+    def of(cls, X: Matrix, y: Labels, sample_weight: Any, class_weight: Any) -> TrainingSet:
         check_classification_targets(y)
         weights = _checked_weights(sample_weight, len(y))
         labels = np.unique(y)

@@ -33,7 +33,7 @@ class Pieces(NamedTuple):
     right: Floats
 
     @classmethod
-    def at(cls, shape: Shape, u: Floats) -> "Pieces":
+    def at(cls, shape: Shape, u: Floats) -> Pieces:
         rows, points = np.empty((5, len(u))), np.empty(3 * len(u))
         pieces = cls(u, rows[0], rows[1], rows[2], rows[3], rows[4])  # Unpacking is slower.
         _place(shape.outline, pieces, points)

@@ -29,7 +29,7 @@ class Scored(NamedTuple):
     folds: int  # How many models scored them.
 
     @classmethod
-    def of(cls, rows: Dataset, probabilities: Floats, folds: int = 1) -> "Scored":
+    def of(cls, rows: Dataset, probabilities: Floats, folds: int = 1) -> Scored:
         groups = np.arange(len(rows.y)) if rows.groups is None else rows.groups
         return cls(rows.y, probabilities, np.unique(groups, return_inverse=True)[1], folds)
 

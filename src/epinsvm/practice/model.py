@@ -38,7 +38,7 @@ class Classifier:
     n_classes: int
 
     @classmethod
-    def fit(cls, rows: Dataset, n_classes: int, scoring: str, seed: int) -> "Classifier":
+    def fit(cls, rows: Dataset, n_classes: int, scoring: str, seed: int) -> Classifier:
         recipe = Recipe.of(rows.X, rows.categorical)
         estimator = AutoSVC(scoring=scoring, random_state=seed)
         estimator.fit(recipe.apply(rows.X), rows.y, groups=rows.groups)

@@ -25,7 +25,7 @@ class Feature(Record):
     levels: dict[str, int] | None = None  # Each category's number; None for a column of numbers.
 
     @classmethod
-    def of(cls, place: int, levels: list[str] | None) -> "Feature":
+    def of(cls, place: int, levels: list[str] | None) -> Feature:
         numbers = None if levels is None else {level: n for n, level in enumerate(levels)}
         return cls(place=place, levels=numbers)
 

@@ -41,10 +41,10 @@ class Dual(NamedTuple):
     upper: Floats
     ridge: Floats
 
-    def take(self, rows: Indices) -> "Dual":
+    def take(self, rows: Indices) -> Dual:
         return Dual(self.linear[rows], self.lower[rows], self.upper[rows], self.ridge[rows])
 
-    def towards(self, other: "Dual", share: float) -> "Dual":
+    def towards(self, other: Dual, share: float) -> Dual:
         """The dual whose box lies that share of the way to the other's."""
         return self._replace(
             lower=(1 - share) * self.lower + share * other.lower,
@@ -68,7 +68,7 @@ class Dual(NamedTuple):
         """The b that minimises the primal for this β; of an interval, the midpoint."""
         return best_intercept(self, beta, outputs, np.empty(len(beta)), np.empty(len(beta)))
 
-    def primal(self, solution: "Solution") -> float:
+    def primal(self, solution: Solution) -> float:
         """The objective of the model that a solution stands for, which no dual value exceeds."""
         beta, outputs = solution.beta, solution.outputs
         return solution.half_norm + total_loss(self, outputs, self.intercept(beta, outputs))
@@ -101,7 +101,7 @@ class Solution(NamedTuple):
         """½‖w‖²."""
         return float(self.plane.w @ self.plane.w if self.plane else self.beta @ self.outputs) / 2
 
-    def scaled(self, factor: float) -> "Solution":
+    def scaled(self, factor: float) -> Solution:
         plane = self.plane and Plane(self.plane.w * factor, self.plane.mismatch * factor**2)
         return Solution(self.beta * factor, self.outputs * factor, plane=plane)
 

@@ -5,11 +5,9 @@ import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {
     "nogil": True,
@@ -22,7 +20,7 @@ _OPTIONS = {
 }
 
 
-def compiled(function: Function, inline: bool = False) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function, inline: bool = False) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
     # Numba's cache notices edits to the function's own file only. Its name covers the others.
     function.__qualname__ += f"_{_imported_code(function.__module__):x}"
@@ -32,7 +30,7 @@ def compiled(function: Function, inline: bool = False) -> Function:
         return cast(Function, numba.njit(forceinline=inline, **_OPTIONS)(function))
 
 
-def shared(function: Function) -> Function:
+def shared[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python and compiled code both call.
 
     It has to be inlined. Each caller gets a copy, which may sum in another order, and a call
@@ -53,7 +51,7 @@ def _imported_code(module: str) -> int:
     return checksum
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only compiled code calls."""
     return cast(
         Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)

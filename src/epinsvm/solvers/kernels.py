@@ -55,7 +55,7 @@ class Kernel:
             basis = self._expanded(X, np.median(X, axis=0), right=True)
         return basis
 
-    def against(self, X: Matrix, basis: Basis) -> "KernelMatrix":
+    def against(self, X: Matrix, basis: Basis) -> KernelMatrix:
         """The kernel between some rows and a basis. Both are sparse, or both dense."""
         if self.name != "rbf":
             return KernelMatrix(self, X, basis.factor)
@@ -63,7 +63,7 @@ class Kernel:
         originals = (left, basis) if left.far or basis.far else None
         return KernelMatrix(self, left.factor, basis.factor, originals=originals)
 
-    def between(self, left: Matrix, right: Matrix) -> "KernelMatrix":
+    def between(self, left: Matrix, right: Matrix) -> KernelMatrix:
         return self.against(left, self.basis(right))
 
     def _expanded(self, X: Matrix, centre: Floats | None, right: bool) -> Basis:
@@ -112,7 +112,7 @@ class KernelMatrix:
         """The rows X if this is the linear kernel XXᵀ."""
         return self.left if self.kernel.name == "linear" else None
 
-    def take(self, rows: Indices | slice, columns: Indices | slice) -> "KernelMatrix":
+    def take(self, rows: Indices | slice, columns: Indices | slice) -> KernelMatrix:
         if self.kernel.name == "precomputed":
             picked = np.arange(len(self.left)) if self.picked is None else self.picked
             return replace(self, right=self.right[columns], picked=picked[rows])
@@ -126,7 +126,7 @@ class KernelMatrix:
         left, right = self.left[rows], self.right[columns]
         return KernelMatrix(self.kernel, left, right, None, originals, self.minus)
 
-    def single_precision(self) -> "KernelMatrix | None":
+    def single_precision(self) -> KernelMatrix | None:
         """A float32 copy of a square matrix, if its entries allow. It is several times faster."""
         kernel = self.kernel
         if kernel.name == "precomputed" or self.originals:

@@ -36,7 +36,7 @@ class RowCache:
             self._slot, self.whole = np.arange(self._used), InMemory(self._rows)
         return self.whole
 
-    def part(self, rows: Indices) -> "RowCache":
+    def part(self, rows: Indices) -> RowCache:
         """A cache for a principal submatrix, within the same budget."""
         spare = self.budget - self._used * self._row_bytes
         if spare < len(rows) ** 2 * self.gram.dtype.itemsize:

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from contextvars import ContextVar
 from threading import Event
-from typing import TypeVar
 
-Item = TypeVar("Item")
 _stop: ContextVar[Event | None] = ContextVar("stop", default=None)
 
 
-def drain_until(stop: Event, work: Iterable[Item]) -> list[Item]:
+def drain_until[Item](stop: Event, work: Iterable[Item]) -> list[Item]:
     """All that lazy `work` yields. Once `stop` is set, any solver in it is interrupted."""
     token = _stop.set(stop)
     try:

@@ -29,7 +29,7 @@ class Member(NamedTuple):
     def kernel(self) -> tuple[int, float]:
         return self.view, self.gamma
 
-    def neighbours(self) -> list["Member"]:
+    def neighbours(self) -> list[Member]:
         """Itself, and what more rows may favour: a narrower kernel, or another C."""
         narrower = next((x for x in _GAMMAS[self.view] if x > self.gamma), 3 * self.gamma)
         costs = [C for C in _COSTS if self.C / 4 <= C <= self.C * 4]

@@ -25,7 +25,7 @@ class Views(NamedTuple):
     step_widths: Floats
 
     @classmethod
-    def of(cls, X: Floats, weights: Floats) -> "Views":
+    def of(cls, X: Floats, weights: Floats) -> Views:
         curves = [_curve(column[weights > 0], weights[weights > 0]) for column in X.T]
         edges = [_edges(levels) for _, levels in curves]
         knots, levels = np.array([[_padded(part) for part in each] for each in curves]).swapaxes(

@@ -28,7 +28,7 @@ def _encoding(name: str) -> str:
     try:
         "".encode(name)  # Refuses codecs that are no encodings of text, such as hex.
         return codecs.lookup(name).name
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise refusal(name, "an encoding such as utf-8, cp1252, gb18030 or utf-16") from None
 
 

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Collection
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
@@ -17,10 +17,8 @@ from pydantic import (
 from epinsvm.study.errors import StudyError
 from epinsvm.study.records import Record
 
-Checked = TypeVar("Checked")
 
-
-def checked(key: str, kind: type[Checked], value: Any) -> Checked:
+def checked[Checked](key: str, kind: type[Checked], value: Any) -> Checked:
     """The value as that type, or a one-line `StudyError` that names the key at fault."""
     try:
         return TypeAdapter(kind).validate_python(value)

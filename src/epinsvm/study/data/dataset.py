@@ -57,7 +57,7 @@ class Dataset:
                 digest.update(name.encode() + array.tobytes())
         return digest.hexdigest()
 
-    def take(self, rows: Indices | Mask) -> "Dataset":
+    def take(self, rows: Indices | Mask) -> Dataset:
         by_row = {name: getattr(self, name) for name in ("X", "y", "groups", "test", "row_numbers")}
         return replace(self, **{key: a[rows] for key, a in by_row.items() if a is not None})
 
@@ -65,7 +65,7 @@ class Dataset:
         np.savez(path, **self._arrays())
 
     @classmethod
-    def load(cls, path: Path) -> "Dataset":
+    def load(cls, path: Path) -> Dataset:
         with np.load(path) as arrays:
             return cls(**arrays)
 

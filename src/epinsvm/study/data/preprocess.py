@@ -18,7 +18,7 @@ class Recipe(NamedTuple):
     spread: Floats
 
     @classmethod
-    def of(cls, seen: Floats, categorical: Mask) -> "Recipe":
+    def of(cls, seen: Floats, categorical: Mask) -> Recipe:
         """Impute the median or the commonest level, give each level a column, and map the seen
         rows onto [0, 1]. A column that is constant there becomes 0 in every row.
         """

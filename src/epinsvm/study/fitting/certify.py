@@ -92,7 +92,7 @@ def _through_cvxpy(estimator: Any, split: Split) -> Any:
     with warnings.catch_warnings(action="error", category=ConvergenceWarning):
         try:
             return _fitted(estimator, split, solver="cvxpy")
-        except (ConvergenceWarning, NoSolutionError):
+        except ConvergenceWarning, NoSolutionError:
             return None
 
 

@@ -39,7 +39,7 @@ def sheets(path: Path, wanted: str | None) -> dict[str, Grid]:
                 )
             found = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
             return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in found}
-    except (StudyError, FileNotFoundError, PermissionError):
+    except StudyError, FileNotFoundError, PermissionError:
         raise
     except Exception as error:  # The archive, its XML and calamine each have several kinds.
         raise StudyError(

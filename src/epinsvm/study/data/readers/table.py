@@ -24,21 +24,21 @@ class Column(NamedTuple):
     codes: Indices  # Each cell's place in `texts`, or −1.
 
     @classmethod
-    def of_numbers(cls, numbers: Floats) -> "Column":
+    def of_numbers(cls, numbers: Floats) -> Column:
         return cls(numbers, [], np.broadcast_to(np.intp(-1), len(numbers)))
 
     @classmethod
-    def of_texts(cls, cells: Sequence[str | None]) -> "Column":
+    def of_texts(cls, cells: Sequence[str | None]) -> Column:
         codes, texts = pd.factorize(np.asarray(cells, object))
         return cls(np.broadcast_to(np.nan, len(codes)), texts.tolist(), codes)
 
     @classmethod
-    def of_cells(cls, cells: Sequence[object]) -> "Column":
+    def of_cells(cls, cells: Sequence[object]) -> Column:
         texts = cls.of_texts([None if is_stored_number(cell) else str(cell) for cell in cells])
         numbers = [cell if is_stored_number(cell) else np.nan for cell in cells]
         return texts._replace(numbers=np.array(numbers, float))
 
-    def as_text(self) -> "Column":
+    def as_text(self) -> Column:
         """With every number spelled out, for labels and categories."""
         stored = self.codes < 0
         numbers, places = np.unique(self.numbers[stored], return_inverse=True)
@@ -47,13 +47,13 @@ class Column(NamedTuple):
         texts = [*self.texts, *map(spell, numbers.tolist())]
         return Column(np.broadcast_to(np.nan, len(codes)), texts, codes)
 
-    def take(self, rows: Mask) -> "Column":
+    def take(self, rows: Mask) -> Column:
         if not self.texts:
             return Column.of_numbers(self.numbers[rows])
         used, codes = np.unique(np.append(self.codes[rows], -1), return_inverse=True)
         return Column(self.numbers[rows], [self.texts[n] for n in used[1:]], codes[:-1] - 1)
 
-    def above(self, other: "Column") -> "Column":
+    def above(self, other: Column) -> Column:
         codes = np.append(self.codes, np.where(other.codes < 0, -1, other.codes + len(self.texts)))
         return Column(np.append(self.numbers, other.numbers), self.texts + other.texts, codes)
 
@@ -79,7 +79,7 @@ class Table:
         in_test = self.test is not None and self.test[index]
         return f"row {self.row_numbers[index]}" + (" of the test file" if in_test else "")
 
-    def take(self, rows: Mask) -> "Table":
+    def take(self, rows: Mask) -> Table:
         return replace(
             self,
             columns=[column.take(rows) for column in self.columns],
@@ -87,7 +87,7 @@ class Table:
             test=None if self.test is None else self.test[rows],
         )
 
-    def with_test_rows(self, test: "Table") -> "Table":
+    def with_test_rows(self, test: Table) -> Table:
         """Columns are matched by name."""
         ours, theirs = self._by_name(), test._by_name()
         names = list(ours | theirs)

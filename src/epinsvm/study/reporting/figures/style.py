@@ -176,6 +176,6 @@ def _drawable(char: str) -> bool:
 def _has(path: str, char: str) -> bool:
     try:
         font = font_manager.get_font(path)
-    except (RuntimeError, OSError):  # Such as a bitmap font of emoji.
+    except RuntimeError, OSError:  # Such as a bitmap font of emoji.
         return False
     return bool(font.scalable and font.get_char_index(ord(char)))

@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from epinsvm.study.reporting.tables.table import Cell, Column, Table
 
@@ -26,7 +26,6 @@ _SPELLING = {
     **{"†": r"$^\dagger$", "‡": r"$^\ddagger$", "§": r"\textsuperscript{\S}"},
 }
 _SPECIAL = re.compile("|".join(map(re.escape, sorted(_SPELLING, key=len, reverse=True))))
-_Item = TypeVar("_Item")
 
 
 class _Part(NamedTuple):
@@ -80,7 +79,7 @@ def _panels(table: Table) -> Iterator[list[int]]:
         yield from panels
 
 
-def _shares(items: list[_Item], number: int) -> list[list[_Item]]:
+def _shares[Item](items: list[_Item], number: int) -> list[list[_Item]]:
     number = max(min(number, len(items)), 1)
     return [items[n * len(items) // number : (n + 1) * len(items) // number] for n in range(number)]
 
