@@ -149,3 +149,13 @@ def test_a_search_tunes_the_formulas_arguments():
 def test_a_formula_that_cannot_be_fitted_gets_a_message(model, message):
     with pytest.raises(ValueError, match=message):
         model.fit(*noisy())
+
+
+def test_a_formulas_annotations_need_not_exist_at_run_time():
+    def pinball(u: OnlyForTypeCheckers, slope=0.5):  # noqa: F821
+        return np.maximum(u, -slope * u)
+
+    X, y = noisy()
+    model = FormulaSVC(pinball, tol=1e-8).set_params(slope=0.3).fit(X, y)
+    expected = PinSVC(tau=0.3, tol=1e-8).fit(X, y).decision_function(X)
+    assert model.decision_function(X) == pytest.approx(expected, abs=1e-4)

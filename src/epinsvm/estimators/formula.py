@@ -1,6 +1,7 @@
 """The estimator for a loss that the user writes down."""
 
 import inspect
+from annotationlib import Format
 from typing import Any, Self
 
 from epinsvm.estimators.base import MarginSVC
@@ -84,9 +85,11 @@ class FormulaSVC(MarginSVC):
         if isinstance(self.formula, Loss):
             return {}
         try:
-            found = list(inspect.signature(self.formula).parameters.values())
+            # Annotations may name what only a type checker imports.
+            signature = inspect.signature(self.formula, annotation_format=Format.FORWARDREF)
         except TypeError, ValueError:  # No function, or one of NumPy's own.
             return {}
+        found = list(signature.parameters.values())
         found = found if isinstance(self.formula, type) else found[1:]
         named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
         return {each.name: each.default for each in found if each.kind in named}
