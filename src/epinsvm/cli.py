@@ -39,6 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="epinsvm",
         description="Reproduce and extend the Epin-SVM study, or fit to noisy labels.",
+        suggest_on_error=True,
     )
     parser.add_argument("--version", action="version", version=f"epinsvm {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)

@@ -125,7 +125,7 @@ def _wilson(scored: Scored, accuracy: float) -> tuple[float, float]:
     """Wilson's interval, for as many independent rows as these are worth."""
     right = scored.probabilities.argmax(axis=1) == scored.y
     variance = (np.bincount(scored.groups, right - accuracy) ** 2).sum() / len(right) ** 2
-    rows = scored.groups.max() + 1.0
+    rows = float(scored.groups.max() + 1)
     if variance > 0:
         rows = min(accuracy * (1 - accuracy) / variance, len(right))
     pull = _quantile(scored, _TAIL) ** 2 / rows

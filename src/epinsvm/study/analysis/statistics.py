@@ -155,7 +155,7 @@ def _compared(
         model=pair[0],
         rival=pair[1],
         dataset=dataset,
-        difference=differences.mean(),
+        difference=float(differences.mean()),
         estimate=estimate,
         interval=interval,
         win_tie_loss=win_tie_loss(differences),

@@ -18,8 +18,6 @@ from epinsvm.study.errors import StudyError
 
 _BETWEEN = "\x1f"  # ASCII's unit separator.
 _SAMPLED_COLUMNS = 100
-# Before 3.1, pandas misses the last digit of a float unless it is asked not to.
-_EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0.")) else {}
 _GAPS = {form(word) for word in MISSING_NUMBER for form in (str, str.upper, str.title)} | {"NaN"}
 
 
@@ -96,7 +94,7 @@ def _read(spool: IO[bytes], columns: list[int], **options: Any) -> Any:
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
-            **options | _EXACT,
+            **options,
         )
 
 

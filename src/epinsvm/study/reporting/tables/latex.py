@@ -4,7 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import batched, groupby
 from typing import NamedTuple
 
 from epinsvm.study.reporting.tables.table import Cell, Column, Table
@@ -48,7 +48,7 @@ def latex(name: str, tables: Sequence[Table]) -> str:
             if number > 1:
                 notes = rf"Notes as in Table~\ref{{{labels[0]}}}."
             floats.append(_float(table, part, f"{_text(title)}. {notes}".strip(), labels[-1]))
-    batches = ["\n".join(floats[n : n + _QUEUE]) for n in range(0, len(floats), _QUEUE)]
+    batches = ["\n".join(batch) for batch in batched(floats, _QUEUE, strict=False)]
     return _PREAMBLE + "\\clearpage\n".join(batches)
 
 
@@ -79,7 +79,7 @@ def _panels(table: Table) -> Iterator[list[int]]:
         yield from panels
 
 
-def _shares[Item](items: list[_Item], number: int) -> list[list[_Item]]:
+def _shares[Item](items: list[Item], number: int) -> list[list[Item]]:
     number = max(min(number, len(items)), 1)
     return [items[n * len(items) // number : (n + 1) * len(items) // number] for n in range(number)]
 
