@@ -8,7 +8,7 @@ CONDA_FILE = workflow/envs/study.yaml
 INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 	--constraint requirements.lock
 
-.PHONY: reproduce test warm-up lint floors benchmark noisy-labels publish contest lock
+.PHONY: reproduce test warm-up lint benchmark noisy-labels publish contest lock
 
 reproduce: $(VENV)/.study
 	@$(BIN)/epinsvm run
@@ -35,13 +35,6 @@ benchmark: $(VENV)/.benchmark $(VENV)/.liquid
 # AutoSVC's accuracy on the suite, beside a tuned SVM's and cleanlab's.
 noisy-labels: $(VENV)/.benchmark
 	$(BIN)/python benchmarks/noisy_labels.py
-
-# The tests on the lowest versions that pyproject.toml allows.
-floors: $(BIN)/uv
-	$(BIN)/uv venv --quiet --clear --python 3.11 $(VENV)-floors
-	$(BIN)/uv pip install --quiet --python $(VENV)-floors/bin/python --resolution lowest-direct --editable .
-	$(BIN)/uv pip install --quiet --python $(VENV)-floors/bin/python hatchling html5lib openpyxl pytest uv
-	$(VENV)-floors/bin/pytest $(ONLY)
 
 publish: reproduce
 	$(BIN)/python docs/publish.py

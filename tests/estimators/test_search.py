@@ -5,10 +5,12 @@ import threading
 import time
 from dataclasses import dataclass
 
+import imblearn.pipeline
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from imblearn.over_sampling import SMOTE
 from samples import bundled, noisy
 from scipy import sparse
 from sklearn.exceptions import FitFailedWarning
@@ -200,9 +202,7 @@ def test_metadata_routing(requested):
 def test_resampling_and_nested_pipelines(monkeypatch):
     monkeypatch.setattr("epinsvm.search.evaluation._fit_and_score", None)  # All are on a path.
     X, y = noisy(weights=[0.75])
-    imblearn = pytest.importorskip("imblearn")
-    smote = imblearn.over_sampling.SMOTE(random_state=0)
-    resampled = imblearn.pipeline.make_pipeline(StandardScaler(), smote, TIGHT)
+    resampled = imblearn.pipeline.make_pipeline(StandardScaler(), SMOTE(random_state=0), TIGHT)
     grid = {"pinsvc__C": [0.1, 3], "smote__k_neighbors": [2, 4]}
     for scoring in ("f1", "average_precision"):
         assert_same(resampled, grid, X, y, scoring=scoring, return_train_score=True)
