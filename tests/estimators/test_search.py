@@ -14,13 +14,12 @@ from imblearn.over_sampling import SMOTE
 from samples import bundled, noisy
 from scipy import sparse
 from sklearn.exceptions import FitFailedWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import fbeta_score, make_scorer
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, GroupKFold, ShuffleSplit, cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC
 
 from epinsvm import (
     Candidates,
@@ -253,7 +252,7 @@ class Contrary(PinSVC):
 
 
 def test_other_classifiers_are_fitted_by_their_own_fit():
-    grid = {"last": [TIGHT, Contrary(), LogisticRegression(), SVC()], "last__C": [0.1, 3]}
+    grid = {"last": [TIGHT, Contrary(), LinearSVC(), SVC()], "last__C": [0.1, 3]}
     search = assert_same(Pipeline([("scale", StandardScaler()), ("last", TIGHT)]), grid, *noisy())
     assert search.cv_results_["mean_test_score"][2:4].max() < 0.4
 

@@ -58,7 +58,7 @@ models:
   - name: Logistic regression
     estimator: sklearn.linear_model.LogisticRegression
     params: {max_iter: 5000}
-    grid: *fine
+    grid: {alpha: [4, 2, 1, 0.5, 0.25, 0.125, 0.0625, 0.03125, 0.015625, 0.0078125]}  # 1 / C
   - name: Random forest
     estimator: sklearn.ensemble.RandomForestClassifier
     grid: {min_samples_leaf: [1, 5]}

@@ -14,7 +14,7 @@ models:
   - name: Logistic regression  # the log loss
     estimator: sklearn.linear_model.LogisticRegression
     params: {solver: newton-cholesky}
-    grid: {C: [0.03125, 0.125, 0.5, 2, 8, 32, 128]}
+    grid: {alpha: [32, 8, 2, 0.5, 0.125, 0.03125, 0.0078125]}  # 1 / C
   - name: AdaBoost  # the exponential loss
     estimator: sklearn.ensemble.AdaBoostClassifier
     grid: {learning_rate: [0.25, 1]}
