@@ -129,6 +129,23 @@ def test_a_margin_twin_without_a_direction_has_no_opinion(rows):
     assert not model.coef_.any() and not model.decision_function(X).any()
 
 
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+@pytest.mark.parametrize("solver", ["auto", "cvxpy"])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_row_as_near_to_two_classes_goes_to_the_first(model, solver, n_classes):
+    """The last class is the mirror image of the one before it, and the rows lie on the mirror."""
+    random = np.random.RandomState(0)
+    half = random.randn(20, 2) / 2 + [1, 0]
+    far = random.randn(10, 2) / 2 + [0, 9]
+    classes = [np.vstack([far, far * [-1, 1]]), half, half * [-1, 1]][-n_classes:]
+    model = clone(model).set_params(gamma=0.5, solver=solver, tol=1e-9)
+    model.fit(np.vstack(classes), np.repeat(range(n_classes), 20))
+    mirror = np.column_stack([np.zeros(30), np.linspace(-0.5, 0.5, 30)])
+    distances = model.distances(mirror)
+    assert np.array_equal(distances[:, -2], distances[:, -1])
+    assert (model.predict(mirror) == n_classes - 2).all()
+
+
 def test_models_of_different_kinds_share_no_path():
     assert len(Candidates([SVC(), *MODELS]).families) == 4
 

@@ -12,6 +12,7 @@ from epinsvm.estimators.design import shifted
 from epinsvm.estimators.expansion import Expansion, Planes
 from epinsvm.estimators.models import warn_if_unfinished
 from epinsvm.estimators.path import Route, Solver
+from epinsvm.estimators.precision import ZERO_BAND
 from epinsvm.estimators.training import TrainingSet
 from epinsvm.losses.twin import Side, Twin
 from epinsvm.solvers.dual import Dual, Solution
@@ -39,7 +40,10 @@ class TwinExpansion:
         diagonal: Floats = np.zeros(1)
         if self.twin.is_sphere:
             diagonal = _diagonal(self.kernel, shifted(X, self.planes and self.planes.origin))
-        return self.twin.distances(values, self.scale[..., None], diagonal).swapaxes(1, 2)
+        distances = self.twin.distances(values, self.scale[..., None], diagonal).swapaxes(1, 2)
+        # A row on the margins of two classes is a tie, which rounding must not decide.
+        least = distances.min(axis=-1, keepdims=True)
+        return np.where(distances <= least + ZERO_BAND, least, distances)
 
     def scores(self, X: Matrix) -> Floats:
         """Of two classes, how much nearer the second is; of more, minus each distance."""
