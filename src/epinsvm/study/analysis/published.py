@@ -21,6 +21,11 @@ _COMPARED = ["C", "tau", "gamma", "accuracy", "f1", *Confusion._fields]
 _SETTINGS = ("protocol", "scoring", "seed", "folds", "test_size")
 _VERSION = "version of "
 _SHOWN = 30
+_CONTEST = "the published contest"
+_ROUNDING = (
+    "A few runs of twin models and of losses fitted from a formula can differ on another "
+    "processor, whose rounding leads the search to another point or local optimum."
+)
 
 
 def compare(results: Path, published: Path | None = None) -> tuple[bool, str]:
@@ -61,7 +66,10 @@ def compare(results: Path, published: Path | None = None) -> tuple[bool, str]:
     if not both.differs.any():
         return True, f"Your run agrees with {title}.\n{scope}"
     headline = f"Your run differs from {title} in {both.differs.sum():,} runs."
-    return False, "\n\n".join([f"{headline}\n{scope}", _cells(both), _causes(facts, their_facts)])
+    parts = [f"{headline}\n{scope}", _cells(both), _causes(facts, their_facts)]
+    if title == _CONTEST:
+        parts.append(_ROUNDING)
+    return False, "\n\n".join(parts)
 
 
 def _reference(
@@ -75,7 +83,7 @@ def _reference(
         if _unlike(mine, contest) < _unlike(mine, paper):
             results = list(archive.read_results(set(index.keys)).values())
             runs = runs_table(results, Config(**index.provenance["config"]))
-            return "the published contest", runs.astype(dict.fromkeys(_COMPARED, float)), contest
+            return _CONTEST, runs.astype(dict.fromkeys(_COMPARED, float)), contest
     return "the published one", read_runs(folder or PUBLISHED), paper
 
 
