@@ -103,7 +103,7 @@ def test_compare_checks_a_refitted_contest(published):
     assert agrees and "published contest.\n8 runs compared" in message
     study_runs(SMALL | {"datasets": ["iris"], "seed": 3})
     agrees, message = compared()
-    assert not agrees and "seed: 3 here, 0 published" in message
+    assert not agrees and "seed: 3 here, 0 published" in message and "processor" in message
 
 
 @pytest.mark.parametrize(
